@@ -23,9 +23,9 @@ const BATCH_LEN: usize = 12;
 /// 30 to 55 bytes. It keeps whole states only in the frontier, and replays the path at the end. Use it
 /// where states are large, as in model checking. It needs the feature `fingerprint`, which is a default.
 ///
-/// A fingerprint is the XXH3 hash of all that the state feeds to `Hash`. If two states had the same, one
-/// would be missed. For `n` states that were not chosen to collide, the probability is below n² / 2¹²⁹:
-/// about 10⁻²¹ for a billion.
+/// A fingerprint is the 128-bit SipHash-1-3 of all that the state feeds to `Hash`, with a fixed key. If
+/// two states had the same, one would be missed. For `n` states that were not chosen to collide, the
+/// probability is below n² / 2¹²⁹: about 10⁻²¹ for a billion.
 ///
 /// `Hash` must therefore read all that `Eq` does, as a derived one does. Two different states with one
 /// fingerprint are an error if they meet in the frontier, and
@@ -99,8 +99,9 @@ impl Fingerprinter {
 
     #[inline]
     fn hash_bytes(&self) -> Fingerprint {
-        let hash = twox_hash::XxHash3_128::oneshot(&self.0);
-        (hash as u64, (hash >> 64) as u64)
+        // The collision bound needs a pseudorandom function. A faster hash such as XXH3 is nearly linear
+        // in small fields that lie 64 bytes apart, and loses ordinary states.
+        siphasher::sip128::SipHasher13::new().hash(&self.0).as_u64()
     }
 }
 

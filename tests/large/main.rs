@@ -15,6 +15,7 @@ mod saved_tables;
 mod tree_backend;
 
 mod deepening;
+mod fingerprinted;
 mod store;
 mod tables;
 mod threads;
