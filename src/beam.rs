@@ -20,7 +20,7 @@ use history::History;
 pub use parallel::Parallel;
 use path_tree::{NO_PARENT, PathNode, PathTree, walk_path};
 pub use round::{Expander, Serial};
-use round::{Round, Source, Sources};
+use round::{LayerSums, Round, Source, Sources};
 pub use score::is_better;
 use score::{Filter, Score};
 use selection::{Selection, move_best_to_front};
@@ -31,7 +31,8 @@ use crate::error::{Abort, Error, Fault};
 use crate::memory::Buffer;
 use crate::path::{Incumbent, replay_best};
 use crate::problem::{
-    Cost, Weighted, add_rounding_margin, canonicalize_state, is_in_class, validate_max_cost,
+    Cost, Weighted, canonicalize_state, certainly_exceeds, is_in_class, require_no_overflow,
+    validate_max_cost,
 };
 use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
@@ -41,6 +42,9 @@ const WIDTH_FACTOR: usize = 4;
 /// Such an iteration drops the layer at this multiple of its width, since a narrow beam could follow an
 /// infinite path for ever.
 const MAX_DEPTH_PER_WIDTH: usize = 4096;
+/// A complete search ends for its cost bound only after an iteration this wide. An inflated lower bound
+/// would end it falsely, and a solution that one of these iterations finds refutes such a bound.
+const MIN_CUTOFF_WIDTH: usize = 64;
 /// Each expansion pays for this many steps of a solution that is built for a report.
 const DEPTH_PER_EXPANSION: u64 = 64;
 /// The best path is tested for a cycle at this depth, and at each doubling of it.
@@ -77,11 +81,15 @@ pub struct Beam<'a, P: Weighted, B, E, const MAXIMIZES: bool> {
     /// The states of the current layer, whose paths are the last nodes of `tree`.
     layer: Buffer<Source<P, MAXIMIZES>>,
     layer_heap: HeapUse,
+    /// Those of the current layer, and those of the candidates for the next.
+    sums: [LayerSums<P::Cost>; 2],
     tree: PathTree,
     filter: Filter<P::Cost, MAXIMIZES>,
     /// The best `f` that this iteration has dropped.
     best_dropped: Option<P::Cost>,
     bound: P::Cost,
+    /// The most layers that any iteration has had.
+    greatest_depth: usize,
     /// The end of a path that is better than `incumbent`. Building each one would take quadratic time.
     pending_goal: Option<PathNode>,
     incumbent: Option<IncumbentOf<P>>,
@@ -111,10 +119,12 @@ where
             history: History::new(history),
             layer: Buffer::new(),
             layer_heap: HeapUse::default(),
+            sums: Default::default(),
             tree: PathTree::default(),
             filter: Filter { is_bound: plan == Plan::Complete, incumbent: None, threshold: None },
             best_dropped: None,
             bound: if MAXIMIZES { Cost::MAX } else { Cost::ZERO },
+            greatest_depth: 0,
             pending_goal: None,
             incumbent: None,
         }
@@ -143,6 +153,7 @@ where
         } else {
             result?;
         }
+        self.filter.incumbent.map(require_no_overflow).transpose()?;
         if self.incumbent.is_none() {
             if self.best_dropped.is_some() {
                 return Err(Error::BeamTooNarrow);
@@ -174,6 +185,9 @@ where
             let is_finished = self.run_iteration(width, report, context)?;
             self.update_incumbent(report)?;
             if is_finished {
+                if width >= MIN_CUTOFF_WIDTH && self.is_beyond_max_cost() {
+                    self.best_dropped = None;
+                }
                 if self.plan != Plan::Complete || self.best_dropped.is_none() || self.is_proven() {
                     return Ok(());
                 }
@@ -192,6 +206,7 @@ where
         self.tree.clear();
         self.history.clear(context)?;
         self.selection.arena.clear(&context.budget)?;
+        self.sums[1].clear();
         self.best_dropped = None;
         self.filter.threshold = None;
         self.rounds.iter_mut().for_each(|round| round.cut_off = None);
@@ -209,6 +224,7 @@ where
                 }
             }
             self.begin_layer(width, context)?;
+            self.greatest_depth = self.greatest_depth.max(depth);
             // Building a solution takes time in proportion to its depth, which the search must repay.
             if report.is_some()
                 && (context.stats.expanded - last_report) * DEPTH_PER_EXPANSION >= depth as u64
@@ -233,13 +249,15 @@ where
                 break;
             }
             self.history.add_layer(self.problem, &self.layer, width, context)?;
-            self.expand_layer(width, depth, context)?;
+            self.expand_layer(width, context)?;
         }
         Ok(true)
     }
 
     /// Makes the best `width` candidates the current layer, and tightens the bound.
     fn begin_layer(&mut self, width: usize, context: &mut Context<'_>) -> Result<(), Abort> {
+        self.sums.swap(0, 1);
+        self.sums[1].clear();
         let Self { selection, layer, tree, filter, problem, .. } = self;
         let count = selection.close_losers(width, filter, context)?;
         if tree.nodes.len() + count >= NO_PARENT as usize {
@@ -285,20 +303,15 @@ where
         Ok(())
     }
 
-    fn expand_layer(
-        &mut self,
-        width: usize,
-        depth: usize,
-        context: &mut Context<'_>,
-    ) -> Result<(), Abort> {
+    fn expand_layer(&mut self, width: usize, context: &mut Context<'_>) -> Result<(), Abort> {
         let round_len = (width / 4).clamp(1, 16);
         let mut indexes = 0..self.layer.len();
         while !indexes.is_empty() {
             let sources = Sources {
                 problem: self.problem,
                 layer: &self.layer,
+                sums: &self.sums[0],
                 first_node: self.tree.nodes.len() - self.layer.len(),
-                depth,
                 round_len,
                 filter: self.filter,
                 heap_bytes_per_state: self.layer_heap.bytes_per_state(),
@@ -323,6 +336,7 @@ where
         let round = &mut rounds[index];
         self.max_candidate_count = self.max_candidate_count.max(round.candidates.len());
         context.budget.refund(core::mem::take(&mut round.heap_bytes));
+        self.sums[1].append(round.sums.drain(), &context.budget)?;
         if let Some((node, value)) = round.goal.take()
             && filter.beats_incumbent(value)
         {
@@ -336,6 +350,12 @@ where
             filter.admits(candidate.link.g()) && !history.prunes(problem, candidate)
         });
         selection.insert_batch(problem, width, filter, context)
+    }
+
+    /// Whether the proven bound shows that no solution is within the cost bound.
+    fn is_beyond_max_cost(&self) -> bool {
+        let is_exceeded = |max_cost| certainly_exceeds(self.bound, max_cost, self.greatest_depth);
+        self.filter.incumbent.is_none() && self.problem.max_cost().is_some_and(is_exceeded)
     }
 
     fn is_proven(&self) -> bool {
@@ -377,6 +397,11 @@ where
 
     /// Builds the pending solution, and reports the incumbent if it or the bound has improved.
     fn update_incumbent(&mut self, report: &mut Report<'_, P>) -> Result<(), Abort> {
+        // A later solution may be better than one that has overflowed, so that is no error yet.
+        if self.filter.incumbent.is_some_and(Cost::has_overflowed) {
+            self.pending_goal = None;
+            return Ok(());
+        }
         let is_optimal = self.is_proven();
         let is_new = self.pending_goal.is_some();
         if let Some(goal) = self.pending_goal.take() {
@@ -408,7 +433,7 @@ where
         for (state, g) in path.iter().filter(|_| self.filter.is_bound) {
             let f = g.plus(self.expander.evaluate(state));
             let (low, high) = if MAXIMIZES { (total, f) } else { (f, total) };
-            if low > add_rounding_margin(high, path.len()) {
+            if certainly_exceeds(low, high, path.len()) {
                 let fault = if MAXIMIZES { Fault::Underestimate } else { Fault::Overestimate };
                 return Err(fault.with_details(format_args!(
                     "`g + h` is {f:?} on a path that totals {total:?}"

@@ -25,13 +25,8 @@ use crate::context::Context;
 use crate::direction::Direction;
 use crate::error::{Abort, Error, Limit};
 use crate::memory::{Buffer, prefetch};
-use crate::problem::{
-    Cost, RoundedSum, Weighted, add_rounding_margin, exceeds_max_cost, validate_max_cost,
-};
+use crate::problem::{Cost, RoundedSum, Weighted, validate_max_cost};
 use crate::state_table::{Lookup, StateTable};
-
-/// A heuristic counts as consistent once `f` has not decreased in this many expansions.
-const MIN_CONSISTENT_EXPANSION_COUNT: u64 = 1 << 14;
 
 /// What one call of `advance` has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +47,6 @@ pub struct BestFirst<P: Weighted, B> {
     expanded_count: usize,
     sizer: BatchSizer,
     sums: PathSums<P::Cost>,
-    /// Whether `f` has been seen to decrease. It is tracked only under a cost bound.
-    is_inconsistent: bool,
 }
 
 impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
@@ -67,7 +60,6 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
             expanded_count: 0,
             sizer: BatchSizer::NEW,
             sums: PathSums::new(),
-            is_inconsistent: false,
         }
     }
 
@@ -140,9 +132,6 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
             // An entry that a cheaper one has superseded finds its state closed.
             let link = self.arena.close(id);
             if !link.is_closed() {
-                if P::HAS_MAX_COST && add_rounding_margin(f, self.arena.len()) < self.open.bound {
-                    self.is_inconsistent = true;
-                }
                 self.open.bound = if f > self.open.bound { f } else { self.open.bound };
                 context.stats.depth = self.open.bound.to_depth();
                 return Ok(Some((id, link.g())));
@@ -233,16 +222,6 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         Ok(())
     }
 
-    /// Whether the heuristic proves that no path is within the problem's cost bound. An inflated one
-    /// proves nothing, so the search first goes on for long enough to see `f` decrease.
-    #[inline(always)]
-    pub fn is_beyond_max_cost(&self, problem: &P, context: &Context<'_>) -> bool {
-        P::HAS_MAX_COST
-            && !(self.is_inconsistent || self.open.is_inflated)
-            && context.stats.expanded >= MIN_CONSISTENT_EXPANSION_COUNT
-            && exceeds_max_cost(problem, self.open.bound, self.arena.len())
-    }
-
     /// Calls `advance` until a state that `is_target` accepts has its turn, and returns its id.
     #[inline]
     pub fn find_target(
@@ -262,7 +241,6 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
                 usize::MAX,
                 context,
             )? {
-                Step::Expanded if self.is_beyond_max_cost(problem, context) => return Ok(None),
                 Step::Expanded => {}
                 Step::Target(id) => return Ok(Some(id)),
                 Step::Exhausted => return self.require_complete().map(|()| None),
@@ -374,6 +352,16 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         self.sums.get(id, self.arena.link(id).g())
     }
 
+    /// Gives the root `id` the rounding error of a path that precedes it.
+    pub fn set_path_sum(
+        &mut self,
+        id: u32,
+        sum: RoundedSum<P::Cost>,
+        context: &Context<'_>,
+    ) -> Result<(), Limit> {
+        self.sums.set(id, sum, &context.budget)
+    }
+
     /// Expands the state `id` one edge at a time, and tracks the rounding error of each path. After an
     /// edge has been relaxed, `on_edge` gets its target and its cost.
     #[inline]
@@ -412,7 +400,7 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         let state = self.arena.state(id).clone();
         let parent = self.arena.link(id).parent();
         let source_sum = self.get_path_sum(id);
-        let max_sum = direction.max_cost(problem).map(RoundedSum::exact);
+        let max_cost = direction.max_cost(problem);
         let mut has_reverse_edge = false;
         let mut degree = 0;
         let mut abort = None;
@@ -426,7 +414,7 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
                 has_reverse_edge =
                     has_reverse_edge || P::REVERSIBLE && next == *self.arena.state(parent);
                 let sum = source_sum.plus(cost);
-                let is_followed = exists && max_sum.is_none_or(|max_sum| !sum.exceeds(max_sum));
+                let is_followed = exists && sum.is_within(max_cost);
                 degree += 1;
                 if abort.is_none() {
                     let result = context.count_edge(degree, size_of::<(P::State, Link<P::Cost>)>());
@@ -473,7 +461,7 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         }
         match self.arena.links().iter().find(|link| !link.is_closed()).map(|link| link.g()) {
             None => Ok(()),
-            Some(g) if g >= Cost::MAX && g.to_depth() <= self.open.max_depth => {
+            Some(g) if g.has_overflowed() && g.to_depth() <= self.open.max_depth => {
                 Err(Error::CostOverflow)
             }
             Some(_) => Err(Limit::Depth.into()),

@@ -27,8 +27,8 @@ pub use closures::{
 };
 pub use cost::{Cost, CostLookup, Weighted};
 pub(crate) use cost::{
-    compare, is_valid, keep_cheaper, least_cost_between, scan_cost_between, validate_bound,
-    validate_max_cost,
+    compare, keep_cheaper, least_cost_between, require_no_overflow, scan_cost_between,
+    validate_bound, validate_max_cost,
 };
 pub use dominance::WithDominance;
 pub(crate) use dominance::hash_dominance_key;
@@ -36,7 +36,7 @@ pub(crate) use dropped_edges::{EdgeCheck, has_edge, has_unfiltered_edge};
 pub(crate) use edgeless::Edgeless;
 pub use goals::{WithGoal, WithGoalTest, WithGoals};
 pub(crate) use hash::short_hash;
-pub(crate) use rounding::{RoundedSum, add_rounding_margin, exceeds_max_cost, is_inconsistent};
+pub(crate) use rounding::{RoundedSum, certainly_exceeds, is_inconsistent};
 pub(crate) use symmetry::{
     canonicalize_state, check_goal_symmetry, is_in_class, probe_goal_symmetry,
 };
@@ -287,6 +287,9 @@ pub trait SearchProblem {
 
     /// Removes every path that costs more than `bound`, so that `Ok(None)` proves that no path is
     /// within it. A sum of floats that exceeds it only by its rounding error is within it.
+    ///
+    /// [`astar`](crate::astar) applies it to the cost so far and not to its heuristic, which may be inflated.
+    /// To stop once an admissible heuristic rules a path out, call [`minimize`](crate::minimize), or set `max_depth`.
     ///
     /// Searches that count moves, and `idastar`, do not compile with it. A `bound` that is negative or
     /// NaN gives [`Error::InvalidBound`](crate::Error::InvalidBound).

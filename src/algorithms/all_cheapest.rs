@@ -13,7 +13,7 @@ use crate::error::{Abort, Error, Limit};
 use crate::frontier::OneThread;
 use crate::memory::Buffer;
 use crate::path::Starts;
-use crate::problem::{Cost, Requires, Weighted, add_rounding_margin, compare};
+use crate::problem::{Cost, Requires, Weighted, certainly_exceeds, compare, require_no_overflow};
 use crate::search::Search;
 use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
@@ -110,9 +110,9 @@ fn explore<P: Weighted, B: StateTable<P>>(
     let mut max_rounding_count = 0;
     while let Some((from, source_g)) = search.pop(context)? {
         let source_sum = search.get_path_sum(from);
-        max_rounding_count = max_rounding_count.max(source_sum.rounding_count as usize);
+        max_rounding_count = max_rounding_count.max(source_sum.count_roundings());
         if first_cost
-            .is_some_and(|cost| search.open.bound > add_rounding_margin(cost, max_rounding_count))
+            .is_some_and(|cost| certainly_exceeds(search.open.bound, cost, max_rounding_count))
         {
             break;
         }
@@ -132,7 +132,7 @@ fn explore<P: Weighted, B: StateTable<P>>(
             &mut priority,
             context,
             |search, to, cost, context| {
-                if to != from && !source_sum.plus(cost).exceeds(search.get_path_sum(to)) {
+                if to != from && source_sum.plus(cost).is_at_most(search.get_path_sum(to)) {
                     edges.push(RecordedEdge { from, to, source_g, cost }, &context.budget)?;
                 }
                 Ok(())
@@ -155,10 +155,11 @@ fn build_dag<P: Weighted, B: StateTable<P>>(
     let get_sum = |id: u32| search.get_path_sum(id);
     goals.sort_unstable_by(|&a, &b| compare(get_sum(a).value, get_sum(b).value));
     let least_sum = get_sum(goals[0]);
-    goals.retain(|&goal| !get_sum(goal).exceeds(least_sum));
+    require_no_overflow(least_sum.value)?;
+    goals.retain(|&goal| get_sum(goal).is_at_most(least_sum));
     edges.retain(|edge| {
         let source_sum = get_sum(edge.from);
-        edge.source_g == source_sum.value && !source_sum.plus(edge.cost).exceeds(get_sum(edge.to))
+        edge.source_g == source_sum.value && source_sum.plus(edge.cost).is_at_most(get_sum(edge.to))
     });
     let mut ids = find_ancestors(&goals, &edges, arena.len(), budget)?;
     ids.sort_unstable_by(|&a, &b| compare((get_sum(b).value, b), (get_sum(a).value, a)));
@@ -177,7 +178,7 @@ fn build_dag<P: Weighted, B: StateTable<P>>(
         if let Some((to, from)) =
             get_index(edge.to).and_then(|to| Some((to, get_index(edge.from)?)))
         {
-            let is_zero_cost = !get_sum(edge.to).exceeds(get_sum(edge.from));
+            let is_zero_cost = get_sum(edge.to).is_at_most(get_sum(edge.from));
             dag_edges.push(
                 DagEdge { from, to, cost_key: compute_cost_key(edge.cost), is_zero_cost },
                 budget,

@@ -17,7 +17,7 @@ use crate::direction::Direction;
 use crate::error::{Abort, Fault};
 use crate::frontier::OneThread;
 use crate::path::{Cheapest, Starts};
-use crate::problem::{Cost, KnownGoals, Requires, Weighted, is_inconsistent, is_valid};
+use crate::problem::{Cost, KnownGoals, Requires, Weighted, is_inconsistent};
 use crate::search::Search;
 
 /// What [`astar`](crate::astar) finds, by searching from the start and the goals at once.
@@ -147,8 +147,8 @@ where
                 let [next_ahead, next_behind] = evaluate(problem, heuristics, &next, D::IS_FORWARD);
                 // Each pair is a value, and the most that consistency allows it to be.
                 let pairs = [[ahead, cost.plus(next_ahead)], [next_behind, cost.plus(behind)]];
-                if !is_valid(next_ahead)
-                    || !is_valid(next_behind)
+                if !next_ahead.is_valid()
+                    || !next_behind.is_valid()
                     || pairs
                         .iter()
                         .any(|&[value, max]| is_inconsistent(value, max, ahead.plus(behind)))

@@ -157,9 +157,6 @@ where
                 max_count,
                 context,
             )? {
-                Step::Expanded if search.is_beyond_max_cost(problem, context) => {
-                    return Ok(Poll::Ready(None));
-                }
                 Step::Expanded if max_count == 0 => return Ok(Poll::Pending),
                 Step::Expanded => {}
                 Step::Target(id) => return Ok(Poll::Ready(Some(id))),

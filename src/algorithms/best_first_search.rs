@@ -14,7 +14,7 @@ use crate::error::{Abort, Error};
 use crate::frontier::OneThread;
 use crate::memory::{Buffer, PausedContext};
 use crate::path::Solution;
-use crate::problem::{Cost, EdgeCheck, Edgeless};
+use crate::problem::{Cost, EdgeCheck, Edgeless, require_no_overflow};
 use crate::search::Search;
 use crate::state_table::Hashed;
 use crate::verify::StateMetrics;
@@ -170,7 +170,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
     /// Removes the open node of least `g + h`, or returns `None` if there is none.
     ///
     /// # Errors
-    /// A limit, or no node is left except those beyond `max_depth` or whose cost has overflowed.
+    /// A limit, or the next node is beyond `max_depth` or its cost has overflowed.
     #[inline(always)]
     pub fn pop(&mut self) -> Result<Option<NodeId>, Error> {
         self.run_guarded(
@@ -181,7 +181,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
                 while let Some((f, index)) = search.open.queue.pop(&context.budget)? {
                     let state_id = nodes[index as usize].state_id;
                     if search.arena.link(state_id).parent() == index {
-                        search.arena.close(state_id);
+                        require_no_overflow(search.arena.close(state_id).g())?;
                         context.stats.depth = f.to_depth();
                         context.count_expanded(1)?;
                         return Ok(Some(NodeId { index, search_id: *search_id }));

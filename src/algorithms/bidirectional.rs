@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::astar::build_solution;
+use super::astar::find_best_path;
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
 use crate::best_first::{BestFirst, Step, prioritize_by_cost};
@@ -11,9 +11,9 @@ use crate::context::Context;
 use crate::direction::{Direction, EdgeCostLookup, WeightedForward, backward_fault};
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::for_each_goal;
-use crate::path::{Cheapest, replay_cheapest};
+use crate::path::{Cheapest, Solution, replay_cheapest};
 use crate::problem::{
-    Cost, CostLookup, KnownGoals, Weighted, add_rounding_margin, exceeds_max_cost, is_in_class,
+    Cost, CostLookup, KnownGoals, RoundedSum, Weighted, certainly_exceeds, is_in_class,
     validate_max_cost,
 };
 use crate::search::Query;
@@ -22,6 +22,15 @@ use crate::verify::{confirm_no_path, verify_with_forward_search};
 
 /// The forward side may store this many times as many states, where a backward edge's cost needs a scan.
 const SCAN_SLOWDOWN: usize = 12;
+
+/// The sides sum a path's costs in another order than the cost bound's rule does, so they allow for the
+/// rounding of this many additions. The rule itself is applied to the path that they find.
+const MAX_ADDITION_COUNT: usize = 1 << 16;
+
+#[inline(always)]
+fn is_beyond<C: Cost>(cost: C, max_cost: Option<C>) -> bool {
+    max_cost.is_some_and(|max_cost| certainly_exceeds(cost, max_cost, MAX_ADDITION_COUNT))
+}
 
 /// New costs for the edges, under which the two sides' costs of any solution sum to a fixed multiple
 /// of its real cost. The defaults leave the costs as they are.
@@ -63,6 +72,8 @@ struct Side<'a, D, R, C> {
     reweighting: &'a R,
     other_bound: C,
     best_cost: Option<C>,
+    /// The cost bound under the new costs.
+    max_cost: Option<C>,
 }
 
 impl<P: Weighted, D: Direction<P, Cost = P::Cost>, R: Reweighting<P>> Direction<P>
@@ -70,14 +81,6 @@ impl<P: Weighted, D: Direction<P, Cost = P::Cost>, R: Reweighting<P>> Direction<
 {
     type Cost = P::Cost;
     const IS_FORWARD: bool = D::IS_FORWARD;
-
-    /// The loop applies the exact bound, so a doubled one can be generous.
-    #[inline(always)]
-    fn max_cost(self, problem: &P) -> Option<P::Cost> {
-        problem
-            .max_cost()
-            .map(|max| if R::DOUBLES { add_rounding_margin(max.plus(max), 1 << 10) } else { max })
-    }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn follow(
@@ -87,14 +90,15 @@ impl<P: Weighted, D: Direction<P, Cost = P::Cost>, R: Reweighting<P>> Direction<
         g: P::Cost,
         mut emit: impl FnMut(P::State, P::Cost, bool) -> ControlFlow<()>,
     ) -> Result<(), Abort> {
-        let &Side { direction, reweighting, other_bound, best_cost } = self;
+        let &Side { direction, reweighting, other_bound, best_cost, max_cost } = self;
         reweighting.follow(
             problem,
             direction,
             (state, g),
             #[inline(always)]
             |next, g, exists| {
-                emit(next, g, exists & best_cost.is_none_or(|best| g.plus(other_bound) < best))
+                let may_improve = best_cost.is_none_or(|best| g.plus(other_bound) < best);
+                emit(next, g, exists & may_improve & !is_beyond(g, max_cost))
             },
         )
     }
@@ -128,6 +132,8 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
     let backend = &query.tables.backend;
     let lookup = EdgeCostLookup::new(backend.clone(), context);
     let slowdown = if P::COST_LOOKUP == CostLookup::Scan { SCAN_SLOWDOWN } else { 1 };
+    let reweight = |cost: P::Cost| if R::DOUBLES { cost.plus(cost) } else { cost };
+    let max_cost = problem.max_cost().map(reweight);
     let to_real_cost = |cost: P::Cost| if R::DOUBLES { halve(cost) } else { cost };
     // Doubled integers are even, so a bound that is 1 short of the best cost already proves it.
     let is_integer = P::Cost::EPSILON == 0.0 && P::Cost::ZERO.to_key().is_some();
@@ -166,10 +172,11 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
         };
         let step = if is_forward {
             let direction =
-                Side { direction: WeightedForward, reweighting, other_bound, best_cost };
+                Side { direction: WeightedForward, reweighting, other_bound, best_cost, max_cost };
             side.advance(problem, &direction, priority, inspect, usize::MAX, context)?
         } else {
-            let direction = Side { direction: &lookup, reweighting, other_bound, best_cost };
+            let direction =
+                Side { direction: &lookup, reweighting, other_bound, best_cost, max_cost };
             side.advance(problem, &direction, priority, inspect, usize::MAX, context)?
         };
         abort.take().map_or(Ok(()), Err)?;
@@ -178,14 +185,7 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
         context.stats.depth = to_real_cost(bound).to_depth();
         match best {
             Some(best) if best.0 <= bound || step == Step::Exhausted => break best,
-            _ if exceeds_max_cost(
-                problem,
-                to_real_cost(bound),
-                context.stats.expanded as usize,
-            ) =>
-            {
-                return Ok(None);
-            }
+            _ if is_beyond(side.open.bound.plus(other.open.bound), max_cost) => return Ok(None),
             _ if context.stats.depth
                 > context.limits.max_depth.saturating_add(u64::from(R::DOUBLES)) =>
             {
@@ -204,17 +204,9 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
         } else if R::DOUBLES {
             return Err(backward_fault::<P>().into());
         }
-        let is_goal = |state: &_| problem.is_goal(state);
-        let goal = forward.find_target(problem, WeightedForward, priority, is_goal, context)?;
-        return build_solution(
-            problem,
-            starts,
-            &forward.arena,
-            goal.ok_or(Fault::AsymmetricMoves)?,
-        )
-        .map(Some);
+        return search_forward_only(problem, starts, forward, context);
     };
-    if exceeds_max_cost(problem, to_real_cost(cost), context.stats.expanded as usize) {
+    if is_beyond(cost, max_cost) {
         return Ok(None);
     } else if cost >= Cost::MAX {
         let is_too_deep = to_real_cost(cost).to_depth() > context.limits.max_depth;
@@ -223,18 +215,45 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
     let path = join_paths(problem, [&forward.arena, &backward.arena], meeting, cost)?;
     let (solution, replayed_cost) =
         replay_cheapest(problem, starts, path, is_in_class, backward_fault::<P>())?;
-    let addition_count = solution.moves.len();
+    let addition_count = 4 * solution.moves.len();
     // The backward side cannot see a cost that depends on the path from the start.
-    let reweighted_cost =
-        if R::DOUBLES { replayed_cost.plus(replayed_cost) } else { replayed_cost };
-    if reweighted_cost > add_rounding_margin(cost, 4 * addition_count) {
+    if certainly_exceeds(reweight(replayed_cost), cost, addition_count) {
         return Err(Fault::AsymmetricMoves.into());
-    } else if exceeds_max_cost(problem, replayed_cost, addition_count) {
+    } else if problem
+        .max_cost()
+        .is_some_and(|max| certainly_exceeds(replayed_cost, max, addition_count))
+    {
         return Ok(None);
+    } else if !is_within_max_cost(problem, &solution) {
+        // Another path of nearly the same cost may be rounded to within the bound.
+        return search_forward_only(problem, starts, forward, context);
     } else if replayed_cost.to_depth() > context.limits.max_depth {
         return Err(Limit::Depth.into());
     }
     Ok(Some((solution.require_goal(problem)?, replayed_cost)))
+}
+
+/// Whether each prefix of `solution` is within the cost bound, as a forward search requires.
+fn is_within_max_cost<P: Weighted>(problem: &P, solution: &Solution<P::State, P::Move>) -> bool {
+    let mut sum = RoundedSum::exact(P::Cost::ZERO);
+    problem.max_cost().is_none()
+        || solution.states.array_windows().zip(&solution.moves).all(|([from, to], mv)| {
+            sum = sum.plus(problem.cost(from, mv, to));
+            sum.is_within(problem.max_cost())
+        })
+}
+
+/// Begins again with Dijkstra's algorithm, where the backward side cannot be trusted.
+#[cold]
+fn search_forward_only<P: Weighted, B: StateTable<P>>(
+    problem: &P,
+    starts: &[P::State],
+    forward: &mut BestFirst<P, B>,
+    context: &mut Context<'_>,
+) -> Cheapest<P> {
+    forward.clear(context)?;
+    forward.open.max_depth = context.limits.max_depth;
+    find_best_path(problem, starts, forward, prioritize_by_cost, context)
 }
 
 /// Half of `cost`, rounded down.

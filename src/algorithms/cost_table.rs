@@ -91,7 +91,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
                 require_consistent_table(&problem, &arena, context)?;
             }
             arena.shrink_result(context)?;
-            Ok(CostTable { problem, distances: Distances::new(arena) })
+            Ok(CostTable { problem, distances: Distances::new(arena)? })
         })
     }
 }

@@ -51,7 +51,7 @@ impl<S: Clone + Eq + Hash, C: Cost> DetachedMap<S, C> {
                 arena.insert_state(&Edgeless::NEW, state.clone(), link, query.context)?;
             }
             arena.shrink_result(query.context)?;
-            Ok(Self(Distances::new(arena)))
+            Ok(Self(Distances::new(arena)?))
         })
     }
 

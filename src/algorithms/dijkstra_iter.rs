@@ -14,7 +14,7 @@ use crate::direction::WeightedForward;
 use crate::error::Error;
 use crate::frontier::OneThread;
 use crate::path::{Found, Starts};
-use crate::problem::Weighted;
+use crate::problem::{Weighted, require_no_overflow};
 use crate::search::Search;
 use crate::state_table::Hashed;
 
@@ -111,7 +111,7 @@ impl<P: Weighted, B: StoresStates<P>> Iterator for DijkstraIter<P, B, Progress<'
                 return search.require_complete().map(|()| None);
             };
             *last = Some((id, g));
-            Ok(Some((search.arena.state(id).clone(), g)))
+            Ok(Some((search.arena.state(id).clone(), require_no_overflow(g)?)))
         })
     }
 }

@@ -6,9 +6,10 @@ use super::tree_paths::TreePaths;
 use crate::arena::Arena;
 use crate::backend::StoresStates;
 use crate::context::MemoryBudget;
+use crate::error::Error;
 use crate::memory::Buffer;
 use crate::path::Found;
-use crate::problem::{Cost, SearchProblem, compare};
+use crate::problem::{Cost, SearchProblem, compare, require_no_overflow};
 use crate::state_table::{Hashed, StateTable};
 
 /// An arena whose costs are final.
@@ -19,8 +20,9 @@ pub struct Distances<P: SearchProblem, C, B> {
 }
 
 impl<P: SearchProblem, C: Cost, B: StateTable<P>> Distances<P, C, B> {
-    pub fn new(arena: Arena<P, C, B>) -> Self {
-        Self { arena, is_sorted: false }
+    pub fn new(arena: Arena<P, C, B>) -> Result<Self, Error> {
+        arena.links().iter().try_for_each(|link| require_no_overflow(link.g()).map(drop))?;
+        Ok(Self { arena, is_sorted: false })
     }
 
     pub fn with_sorted_ids(arena: Arena<P, C, B>) -> Self {

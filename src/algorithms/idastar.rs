@@ -18,7 +18,7 @@ use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
 use crate::path::{Cheapest, Found, Starts, replay_cheapest};
 use crate::problem::{
-    Cost, Requires, SearchProblem, Weighted, add_rounding_margin, canonicalize_state, is_in_class,
+    Cost, Requires, SearchProblem, Weighted, canonicalize_state, certainly_exceeds, is_in_class,
     least_cost_between,
 };
 use crate::search::{Query, Search};
@@ -219,7 +219,7 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
             }
         }
         if let Some((sufficient_bound, path)) = &known_path
-            && plan.bound > *sufficient_bound
+            && certainly_exceeds(plan.bound, *sufficient_bound, path.len())
         {
             return Err(blame_declaration(problem, path).into());
         }
@@ -241,8 +241,7 @@ fn compute_sufficient_bound<P: Weighted>(
         cost = cost.plus(least_cost_between(problem, from, to)?);
     }
     let relies_on_declaration = P::PRUNES_MOVES || problem.representative(&path[0]).is_some();
-    Some(add_rounding_margin(cost, path.len()))
-        .filter(|&cost| relies_on_declaration && max_f <= cost)
+    (relies_on_declaration && !certainly_exceeds(max_f, cost, path.len())).then_some(cost)
 }
 
 fn blame_declaration<P: SearchProblem>(problem: &P, missed_path: &[P::State]) -> Fault {

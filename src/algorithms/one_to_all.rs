@@ -224,7 +224,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
             arena.shrink_result(query.context)?;
             let has_symmetry = relies_on_symmetry(&problem, starts.as_slice(), query.context);
             let paths = TreePaths::weighted(&problem, starts, &arena);
-            Ok(DistanceMap { problem, distances: Distances::new(arena), paths, has_symmetry })
+            Ok(DistanceMap { problem, distances: Distances::new(arena)?, paths, has_symmetry })
         })
     }
 }

@@ -19,6 +19,7 @@ use crate::{beam::Parallel, context::Threads};
 /// cannot beat the best solution so far. `lower_bound` must be admissible, as for
 /// [`astar`](crate::astar), and the cost type's maximum marks a dead end. Use it where A* would run out
 /// of time or memory, with a [`timeout`](Search::timeout); see the [guide](crate::guide::optimization).
+/// Under `with_max_cost`, it returns `None` once `lower_bound` proves that no path is within the bound.
 ///
 /// ```
 /// use statewalk::{SearchProblem, from_weighted_fn, minimize};

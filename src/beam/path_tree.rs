@@ -16,7 +16,7 @@ const MIN_COLLECTED_COUNT: usize = 256;
 type Step<P> = (<P as SearchProblem>::State, <P as Weighted>::Cost);
 
 /// The end of a path: an edge from the node `parent`, or a start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PathNode {
     pub parent: u32,
     pub edge: u32,

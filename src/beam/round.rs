@@ -12,19 +12,23 @@ use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Limit};
 use crate::memory::Buffer;
-use crate::problem::{Cost, SearchProblem, Weighted, canonicalize_state, exceeds_max_cost};
+use crate::problem::{Cost, RoundedSum, SearchProblem, Weighted, canonicalize_state};
 
 /// A state of the beam. The parent in its link is valid only until the path tree is collected.
 pub type Source<P, const MAXIMIZES: bool> =
     (<P as SearchProblem>::State, Link<Score<<P as Weighted>::Cost, MAXIMIZES>>);
 
+/// The rounded sums among the paths of one layer, in order of their ends. A float's rounding error
+/// decides whether it is within a cost bound, so they are recorded only under one.
+pub type LayerSums<C> = Buffer<(PathNode, RoundedSum<C>)>;
+
 /// What generating a round reads.
 pub struct Sources<'a, P: Weighted, const MAXIMIZES: bool> {
     pub problem: &'a P,
     pub layer: &'a [Source<P, MAXIMIZES>],
+    pub sums: &'a LayerSums<P::Cost>,
     /// The path tree's index of the layer's first state.
     pub first_node: usize,
-    pub depth: usize,
     /// The number of sources in each round. It does not depend on the threads, and so nor does the result.
     pub round_len: usize,
     pub filter: Filter<P::Cost, MAXIMIZES>,
@@ -71,6 +75,7 @@ impl<P: Weighted, F: FnMut(&P::State) -> P::Cost, const MAXIMIZES: bool> Expande
 #[repr(align(128))]
 pub struct Round<P: Weighted, const MAXIMIZES: bool> {
     pub candidates: Buffer<Candidate<P::State, Score<P::Cost, MAXIMIZES>>>,
+    pub sums: LayerSums<P::Cost>,
     /// The first of the best goals that beat the incumbent, with its value.
     pub goal: Option<(PathNode, P::Cost)>,
     /// Why a successor was left out, which rules out `Ok(None)`.
@@ -84,6 +89,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
     pub fn new() -> Self {
         Self {
             candidates: Buffer::new(),
+            sums: Buffer::new(),
             goal: None,
             cut_off: None,
             has_merged_states: false,
@@ -123,25 +129,42 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
         evaluate: &mut impl FnMut(&P::State) -> P::Cost,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        let &Sources { problem, layer, first_node, depth, round_len, mut filter, .. } = sources;
+        let &Sources { problem, layer, sums, first_node, round_len, mut filter, .. } = sources;
         let edge_bytes = size_of::<P::State>() + sources.heap_bytes_per_state;
         for index in indexes.take(round_len) {
             let (state, link) = &layer[index];
             let mut node = PathNode { parent: (first_node + index) as u32, edge: 0 };
+            let max_cost = problem.max_cost();
+            let tracks_sums = P::Cost::EPSILON > 0.0 && max_cost.is_some();
+            let end = PathNode { parent: link.parent(), edge: link.g().edge };
+            let source_sum =
+                match tracks_sums.then(|| sums.binary_search_by_key(&end, |entry| entry.0)) {
+                    Some(Ok(index)) => sums[index].1,
+                    _ => RoundedSum::exact(link.g().g),
+                };
             let mut abort = None;
             let summary = ExpansionOptions::DEFAULT.follow_edges(
                 problem,
                 WeightedForward,
-                (state, link.g().g),
+                (state, Cost::ZERO),
                 None,
                 #[inline(always)]
-                |next, g, is_followed| {
-                    let is_followed =
-                        is_followed || P::HAS_MAX_COST && !exceeds_max_cost(problem, g, depth);
+                |next, cost, exists| {
+                    let sum = source_sum.plus(cost);
                     let mut result = context.count_edge(node.edge as usize + 1, edge_bytes);
-                    if is_followed && result.is_ok() {
-                        result =
-                            self.offer(problem, (next, g), node, &mut filter, evaluate, context);
+                    if exists && sum.is_within(max_cost) && result.is_ok() {
+                        result = self.offer(
+                            problem,
+                            (next, sum.value),
+                            node,
+                            &mut filter,
+                            evaluate,
+                            context,
+                        );
+                        if tracks_sums && sum.count_roundings() > 0 && result.is_ok() {
+                            result =
+                                self.sums.push((node, sum), &context.budget).map_err(Abort::from);
+                        }
                     }
                     node.edge = node.edge.wrapping_add(1);
                     let Err(error) = result else { return Continue(()) };

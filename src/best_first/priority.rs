@@ -1,7 +1,7 @@
 //! The priorities by which best-first searches order their open states.
 
 use crate::error::{Abort, Fault};
-use crate::problem::{Cost, Weighted, add_rounding_margin, is_valid};
+use crate::problem::{Cost, Weighted, certainly_exceeds};
 
 /// Computes a state's `f` from its id, itself and its `g`. `None` marks a dead end.
 pub trait Priority<S, C>: FnMut(u32, &S, C) -> Result<Option<C>, Abort> {}
@@ -56,7 +56,7 @@ pub fn evaluate_guidance<P: Weighted>(
 
 #[inline(always)]
 pub fn validate_heuristic_value<C: Cost>(h: C) -> Result<Option<C>, Abort> {
-    if is_valid(h) {
+    if h.is_valid() {
         Ok((h < C::MAX).then_some(h))
     } else {
         Err(report_heuristic_value(Fault::InvalidCost, h, ""))
@@ -76,7 +76,7 @@ pub fn require_admissible_bound<C: Cost>(
     cost: C,
     max_edge_count: usize,
 ) -> Result<(), Abort> {
-    if bound <= add_rounding_margin(cost, max_edge_count) {
+    if !certainly_exceeds(bound, cost, max_edge_count) {
         return Ok(());
     }
     let details = format_args!("`g + h` is {bound:?} or more on a path that costs {cost:?}");

@@ -10,8 +10,8 @@ use crate::algorithms::distance_map::DistanceMap;
 use crate::error::{Error, Fault, Limit};
 use crate::path::Starts;
 use crate::problem::{
-    Cost, SearchProblem, Weighted, add_rounding_margin, canonicalize_state, from_weighted_fn,
-    is_inconsistent, is_valid, least_cost_between,
+    Cost, SearchProblem, Weighted, canonicalize_state, certainly_exceeds, from_weighted_fn,
+    is_inconsistent, least_cost_between,
 };
 use crate::search::Search;
 
@@ -67,7 +67,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
             let moves = self.collect_weighted_moves(state);
             let repeated = self.collect_weighted_moves(state);
             for ((_, next, cost), (_, _, repeated_cost)) in moves.iter().zip(&repeated) {
-                require!(is_valid(*cost), InvalidCost, "{state:?} leads to {next:?} for {cost:?}");
+                require!(cost.is_valid(), InvalidCost, "{state:?} leads to {next:?} for {cost:?}");
                 require!(*cost <= Cost::MAX, InfiniteCost, "{state:?} leads to {next:?}");
                 require!(
                     cost == repeated_cost,
@@ -125,7 +125,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
         for (from, state) in states.iter().enumerate() {
             let heuristic_value = heuristic(state);
             require!(
-                is_valid(heuristic_value),
+                heuristic_value.is_valid(),
                 InvalidCost,
                 "{state:?} is estimated at {heuristic_value:?}"
             );
@@ -144,7 +144,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
             let state = &states[id];
             let heuristic_value = heuristic(&states[id]);
             require!(
-                heuristic_value <= add_rounding_margin(cost, states.len()),
+                !certainly_exceeds(heuristic_value, cost, states.len()),
                 Overestimate,
                 "{state:?} is estimated at {heuristic_value:?}, but reaches a goal for {cost:?}"
             );
@@ -187,7 +187,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
         for (id, state) in self.checked_states().iter().enumerate() {
             let values @ [ahead, behind] = evaluate(state);
             require!(
-                is_valid(ahead) && is_valid(behind),
+                ahead.is_valid() && behind.is_valid(),
                 InvalidCost,
                 "{state:?} has the values {values:?}"
             );
@@ -285,7 +285,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
                 continue;
             };
             require!(
-                pruned_cost.is_some_and(|pruned| pruned <= add_rounding_margin(cost, self.len)),
+                pruned_cost.is_some_and(|pruned| !certainly_exceeds(pruned, cost, self.len)),
                 UnsoundPruning,
                 "{state:?} can be reached at cost {cost:?}, but with pruning {}",
                 pruned_cost

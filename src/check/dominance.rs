@@ -10,7 +10,7 @@ use crate::algorithms::dijkstra::dijkstra;
 use crate::beam::is_better;
 use crate::error::{Error, Fault, Limit};
 use crate::problem::{
-    Cost, SearchProblem, Weighted, add_rounding_margin, from_weighted_fn, hash_dominance_key,
+    Cost, SearchProblem, Weighted, certainly_exceeds, from_weighted_fn, hash_dominance_key,
 };
 
 /// Each state is compared with this many of the states that were found before it with the same key.
@@ -220,9 +220,9 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
     ) -> bool {
         let Some((a, b)) = a.zip(b) else { return a.is_some() };
         if MAXIMIZES {
-            a > add_rounding_margin(b, self.len)
+            certainly_exceeds(a, b, self.len)
         } else {
-            add_rounding_margin(a, self.len) < b
+            certainly_exceeds(b, a, self.len)
         }
     }
 

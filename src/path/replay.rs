@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 
 use super::{Priced, Solution};
 use crate::error::{Abort, Fault, Limit};
-use crate::problem::{Cost, SearchProblem, Weighted, is_in_class};
+use crate::problem::{Cost, SearchProblem, Weighted, is_in_class, require_no_overflow};
 
 /// Replays a `path` of stored states from the one of `starts` that it begins at, by the first move
 /// that matches each step. A missing edge is blamed on `fault`.
@@ -66,7 +66,7 @@ pub fn replay_best<P: Weighted, const MAXIMIZES: bool>(
         total = total.plus(best);
         step.ok_or(fault)
     })?;
-    Ok((solution, total))
+    Ok((solution, require_no_overflow(total)?))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -129,15 +129,21 @@ pub enum CostLookup {
     Direct,
 }
 
+/// Fails if `cost`, which is about to be a result, has overflowed.
+#[inline]
+pub fn require_no_overflow<C: Cost>(cost: C) -> Result<C, Error> {
+    if cost.has_overflowed() { Err(Error::CostOverflow) } else { Ok(cost) }
+}
+
 /// The lesser of two costs, or an invalid one if there is one.
 #[inline(always)]
 pub fn keep_cheaper<C: Cost>(least: Option<C>, cost: C) -> Option<C> {
-    if least.is_none_or(|least| cost < least) || !is_valid(cost) { Some(cost) } else { least }
+    if least.is_none_or(|least| cost < least) || !cost.is_valid() { Some(cost) } else { least }
 }
 
 /// Fails unless `bound` is a valid cost.
 pub fn validate_bound(bound: impl Cost) -> Result<(), Error> {
-    if is_valid(bound) {
+    if bound.is_valid() {
         Ok(())
     } else {
         Err(Error::InvalidBound { value: alloc::format!("{bound:?}") })
@@ -180,25 +186,29 @@ pub fn least_cost_between<P: Weighted + ?Sized>(
 
 /// A cost type: every integer type up to 64 bits, `f32`, `f64`, `Duration`, and pairs of costs.
 ///
-/// For a type of your own, adding one cost to two others must keep their order. Here the length of
-/// a path counts first, and then its turns:
+/// For a type of your own, adding one cost to two others must keep their order. If it has several parts,
+/// let each saturate alone: a sum that became `MAX` because its last part overflowed would lose to every
+/// longer path. Here the length of a path counts first, and then its turns:
 ///
 /// ```
+/// use statewalk::{Cost, Error, SearchProblem, dijkstra, from_weighted_fn};
+///
 /// #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 /// struct Trip {
 ///     length: u32,
-///     turns: u32,
+///     turns: u8,
 /// }
 ///
-/// impl statewalk::Cost for Trip {
+/// impl Cost for Trip {
 ///     const ZERO: Self = Trip { length: 0, turns: 0 };
-///     const MAX: Self = Trip { length: u32::MAX, turns: u32::MAX };
+///     const MAX: Self = Trip { length: u32::MAX, turns: u8::MAX };
 ///
 ///     fn plus(self, other: Self) -> Self {
-///         match (self.length.checked_add(other.length), self.turns.checked_add(other.turns)) {
-///             (Some(length), Some(turns)) => Trip { length, turns },
-///             _ => Self::MAX,
-///         }
+///         Trip { length: self.length.plus(other.length), turns: self.turns.plus(other.turns) }
+///     }
+///
+///     fn has_overflowed(self) -> bool {
+///         self.length.has_overflowed() || self.turns.has_overflowed()
 ///     }
 ///
 ///     fn times(self, weight: f64) -> Self {
@@ -209,6 +219,11 @@ pub fn least_cost_between<P: Weighted + ?Sized>(
 ///         self.length.into()
 ///     }
 /// }
+///
+/// let zigzag = from_weighted_fn(|&n: &u32| [(n + 1, Trip { length: 2, turns: 1 })]);
+/// assert_eq!(dijkstra(zigzag.with_goal(30), 0)?.unwrap().1, Trip { length: 60, turns: 30 });
+/// assert_eq!(dijkstra(zigzag.with_goal(300), 0), Err(Error::CostOverflow));
+/// # Ok::<(), Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a type of cost",
@@ -222,8 +237,21 @@ pub trait Cost: Copy + PartialOrd + Debug {
     /// costs as much has overflowed.
     const MAX: Self;
 
-    /// The sum; `MAX` or more if it overflows.
+    /// The sum. If it overflows it must saturate, so that [`has_overflowed`](Self::has_overflowed) is true.
     fn plus(self, other: Self) -> Self;
+
+    /// Whether this sum, or a part of it, has overflowed. A result that has is [`Error::CostOverflow`].
+    #[inline]
+    fn has_overflowed(self) -> bool {
+        self >= Self::MAX
+    }
+
+    /// Whether no part of this cost is negative or NaN. The default sees a negative value only in the
+    /// first part that is not zero.
+    #[inline]
+    fn is_valid(self) -> bool {
+        self >= Self::ZERO && self.partial_cmp(&self).is_some()
+    }
 
     /// The product, rounded down, for [`weighted_astar`](crate::weighted_astar).
     fn times(self, weight: f64) -> Self;
@@ -240,6 +268,18 @@ pub trait Cost: Copy + PartialOrd + Debug {
     #[inline]
     fn to_f64(self) -> f64 {
         self.to_depth() as f64
+    }
+
+    /// Calls `visit` for each part of the `costs`, the most significant first. Only pairs override it,
+    /// since no other crate can name its parameter's type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn visit_parts<const N: usize>(costs: [Self; N], visit: &mut impl FnMut(CostPart<N>)) {
+        visit(CostPart {
+            order: costs[0].partial_cmp(&costs[1]).unwrap_or(Ordering::Equal),
+            values: if Self::EPSILON > 0.0 { costs.map(Self::to_f64) } else { [0.0; N] },
+            epsilon: Self::EPSILON,
+        });
     }
 
     /// Whether no value is above `MAX`, so that no edge needs testing for infinity.
@@ -260,10 +300,14 @@ pub trait Cost: Copy + PartialOrd + Debug {
     }
 }
 
-/// Neither negative nor NaN.
-#[inline(always)]
-pub fn is_valid<C: Cost>(cost: C) -> bool {
-    cost >= C::ZERO
+/// The same part of `N` costs.
+#[derive(Clone, Copy, Debug)]
+pub struct CostPart<const N: usize> {
+    /// How the first compares with the second.
+    pub(super) order: Ordering,
+    /// The values, if `epsilon` is not 0.
+    pub(super) values: [f64; N],
+    pub(super) epsilon: f64,
 }
 
 /// The order of two valid costs, or of tuples that hold them.
@@ -278,6 +322,11 @@ macro_rules! integer_costs {
             const ZERO: Self = 0;
             const MAX: Self = <$integer>::MAX;
             const IS_ALWAYS_FINITE: bool = true;
+
+            #[inline(always)]
+            fn is_valid(self) -> bool {
+                self >= Self::ZERO
+            }
 
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
@@ -324,6 +373,11 @@ macro_rules! float_costs {
             #[inline(always)]
             fn to_f64(self) -> f64 {
                 self.into()
+            }
+
+            #[inline(always)]
+            fn is_valid(self) -> bool {
+                self >= Self::ZERO
             }
 
             #[inline(always)]
@@ -394,16 +448,34 @@ impl Cost for Duration {
 }
 
 /// A lexicographic cost: the second part breaks exact ties in the first. `max_depth` and the weight of
-/// `weighted_astar` apply to the first.
+/// `weighted_astar` apply to the first. Each part follows the rules of its own type for negative values,
+/// NaN, overflow and rounding.
 impl<A: Cost, B: Cost> Cost for (A, B) {
     const ZERO: Self = (A::ZERO, B::ZERO);
     const MAX: Self = (A::MAX, B::MAX);
+    const EPSILON: f64 = A::EPSILON.max(B::EPSILON);
     const IS_ALWAYS_FINITE: bool = A::IS_ALWAYS_FINITE && B::IS_ALWAYS_FINITE;
 
     #[inline]
     fn plus(self, other: Self) -> Self {
         let sum = (self.0.plus(other.0), self.1.plus(other.1));
-        if sum.0 < A::MAX && sum.1 < B::MAX { sum } else { Self::MAX }
+        if sum.0 < A::MAX { sum } else { Self::MAX }
+    }
+
+    #[inline]
+    fn has_overflowed(self) -> bool {
+        self.0.has_overflowed() || self.1.has_overflowed()
+    }
+
+    #[inline]
+    fn is_valid(self) -> bool {
+        self.0.is_valid() && self.1.is_valid()
+    }
+
+    #[inline(always)]
+    fn visit_parts<const N: usize>(costs: [Self; N], visit: &mut impl FnMut(CostPart<N>)) {
+        A::visit_parts(costs.map(|cost| cost.0), visit);
+        B::visit_parts(costs.map(|cost| cost.1), visit);
     }
 
     #[inline]

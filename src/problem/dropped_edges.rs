@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
-use super::{Cost, SearchProblem, Weighted, is_valid};
+use super::{Cost, SearchProblem, Weighted};
 use crate::error::{Abort, Fault};
 
 #[inline(always)]
@@ -67,7 +67,7 @@ impl<C: Cost> EdgeCheck<C> {
     /// Whether an edge with this `cost`, from one of `Weighted`'s hidden methods, exists.
     #[inline(always)]
     pub fn accept<P: Weighted<Cost = C>>(&mut self, cost: C) -> bool {
-        if !is_valid(cost) || !P::DROPS_INFINITE_COSTS && is_infinite(cost) {
+        if !cost.is_valid() || !P::DROPS_INFINITE_COSTS && is_infinite(cost) {
             core::hint::cold_path();
             self.0 = Some(cost);
             return false;
@@ -78,7 +78,7 @@ impl<C: Cost> EdgeCheck<C> {
     #[inline(always)]
     pub fn into_result(self) -> Result<(), Abort> {
         let Some(cost) = self.0 else { return Ok(()) };
-        let fault = if is_valid(cost) { Fault::InfiniteCost } else { Fault::InvalidCost };
+        let fault = if cost.is_valid() { Fault::InfiniteCost } else { Fault::InvalidCost };
         Err(fault.with_details(format_args!("an edge costs {cost:?}")))
     }
 }

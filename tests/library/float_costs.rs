@@ -80,3 +80,14 @@ fn overestimate_on_found_path_is_reported() {
     assert_eq!(fault(all_cheapest(king, (0, 0), manhattan)), Some(Fault::Overestimate));
     assert_eq!(fault(k_cheapest(king, (0, 0), manhattan, 3)), Some(Fault::Overestimate));
 }
+
+#[test]
+fn each_part_of_a_pair_is_validated_and_rounded() {
+    for cost in [(1.0, f64::NAN), (1.0, -1.0), (f64::NAN, 1.0)] {
+        let line = from_weighted_fn(move |&n: &u32| [(n + 1, cost)]).with_goal(1);
+        assert_eq!(fault(Search::new().dijkstra(line, 0)), Some(Fault::InvalidCost));
+    }
+    assert_eq!(count_chain_paths(3, (0.1, 0.1), (0.3, 0.3)), 2);
+    assert_eq!(count_chain_paths(3, (0.1, 0.1), (0.3, 0.4)), 1);
+    assert_eq!(count_chain_paths(4, (0.25, 0.1), (1.0, 0.4 + 1e-12)), 1);
+}

@@ -1,81 +1,13 @@
 //! `with_max_cost`.
 
-use std::task::Poll;
+use std::time::Duration;
 
 use statewalk::{
-    Cheapest, Error, Search, SearchProblem, Starts, Weighted, astar, dijkstra,
-    dijkstra_bidirectional, dijkstra_iter, from_weighted_fn,
+    Error, Fault, SearchProblem, astar_bidirectional, cheapest_paths_iter, dijkstra,
+    dijkstra_bidirectional, dijkstra_iter, from_weighted_fn, minimize,
 };
 
-use crate::graph::{Graph, Scaled};
-
-fn assert_matches_oracle<C: Scaled>() {
-    for seed in 0..400 {
-        let (graph, starts) = Graph::<false>::random_tiny(seed);
-        let create_starts = || Starts::any(starts.clone());
-        let bound = seed % 7;
-        let problem = graph.with_cost_type::<C>().with_max_cost(C::from_units(bound));
-        let values = graph.generate_heuristic::<C>(seed);
-        let heuristic = |&node: &u32| values[node as usize];
-        let mut costs = Vec::from_iter(graph.list_paths(&starts).into_iter().map(|path| path.0));
-        costs.retain(|&cost| cost <= bound);
-        let expected = costs.first().copied();
-        let validate = |found: Result<Option<_>, Error>| {
-            found.unwrap().map(|path| graph.validate_cost::<C>(&starts, &path))
-        };
-
-        on_built_in_storing_backends!(|search| {
-            assert_eq!(
-                validate(search().astar(problem, create_starts(), heuristic)),
-                expected,
-                "{seed}"
-            );
-            assert_eq!(
-                validate(search().dijkstra_bidirectional(problem, create_starts())),
-                expected,
-                "{seed}"
-            );
-        });
-        let mut search = Search::new();
-        for found in [
-            search.greedy(problem, create_starts(), heuristic),
-            search.weighted_astar(problem, create_starts(), heuristic, 3.0),
-        ] {
-            assert_eq!(validate(found).map(|cost| cost <= bound), expected.map(|_| true), "{seed}");
-        }
-        match search.beam(problem, create_starts(), heuristic, 99) {
-            Err(error) => assert_eq!(error, Error::BeamTooNarrow),
-            found => assert_eq!(
-                validate(found).map(|cost| cost <= bound),
-                expected.map(|_| true),
-                "{seed}"
-            ),
-        }
-        let all = search.all_cheapest(problem, create_starts(), heuristic).unwrap();
-        assert_eq!(all.map(|found| found.1.to_units()), expected, "{seed}");
-        let paths = search.k_cheapest(problem, create_starts(), heuristic, 9999).unwrap();
-        assert_eq!(Vec::from_iter(paths.iter().map(|path| path.1.to_units())), costs, "{seed}");
-
-        let table = search.dijkstra_from_goal(problem).unwrap();
-        for (node, distance) in (0..).zip(graph.compute_goal_distances(|edge| edge.cost)) {
-            let expected = distance.filter(|&distance| distance <= bound);
-            assert_eq!(table.distance(&node).map(C::to_units), expected);
-            assert_eq!(table.solve(node).unwrap().is_some(), expected.is_some());
-        }
-        let mut run = search.start_astar(problem, create_starts(), heuristic);
-        let found = (0..).find_map(|step| match run.step(step % 2).unwrap() {
-            Poll::Ready(found) => Some(found),
-            Poll::Pending => None,
-        });
-        assert_eq!(validate(Ok(found.unwrap())), expected, "{seed}");
-    }
-}
-
-#[test]
-fn bounded_searches_match_the_oracle() {
-    assert_matches_oracle::<u64>();
-    assert_matches_oracle::<f64>();
-}
+use crate::harness::fault;
 
 #[test]
 fn a_float_sum_is_within_a_bound_up_to_its_rounding_error() {
@@ -93,14 +25,65 @@ fn a_float_sum_is_within_a_bound_up_to_its_rounding_error() {
 }
 
 #[test]
-fn a_heuristic_proves_a_bound_unless_it_is_inflated() {
-    fn solve<P: Weighted<State = (i64, i64), Cost = i64>>(plane: P, weight: i64) -> Cheapest<P> {
-        astar(plane, (0, 0), |&(x, y)| weight * ((x - 30_000).abs() + y.abs()))
-    }
-    let get_edges = |&(x, y): &(i64, i64)| {
+fn minimize_ends_once_its_lower_bound_rules_out_every_path() {
+    // Two million cells are within the cost bound.
+    let plane = from_weighted_fn(|&(x, y): &(i64, i64)| {
         [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)].map(|next| (next, 1))
+    });
+    let solve = |max_cost: i64, weight: i64| {
+        let problem = plane.with_goal((1000, 0)).with_max_cost(max_cost);
+        let mut search = statewalk::Search::new().max_states(500_000);
+        let best =
+            search.minimize(problem, (0, 0), |&(x, y)| weight * ((x - 1000).abs() + y.abs()));
+        best.map(|best| best.map(|best| best.value))
     };
-    let plane = from_weighted_fn(get_edges).with_goal((30_000, 0));
-    assert_eq!(solve(plane.with_max_cost(29_999), 1), Ok(None));
-    assert_eq!(solve(plane.with_max_cost(30_000), 2).unwrap().unwrap().1, 30_000);
+    assert_eq!([solve(999, 1), solve(1000, 1)], [Ok(None), Ok(Some(1000))]);
+    assert_eq!(fault(solve(1000, 2)), Some(Fault::Overestimate));
+}
+
+#[test]
+fn spur_searches_keep_the_rounding_error_of_their_prefix() {
+    for length in 1..60u32 {
+        let chain = from_weighted_fn(move |&n: &u32| match n {
+            n if n < length => vec![(n + 1, 0.1)],
+            n if n == length => vec![(100, 0.1), (101, 0.1)],
+            100 | 101 => vec![(200, 0.1)],
+            _ => vec![],
+        });
+        let problem = chain.with_goal(200).with_max_cost(f64::from(length + 2) / 10.0);
+        assert_eq!(cheapest_paths_iter(problem, 0, |_| 0.0).count(), 2, "{length}");
+    }
+}
+
+#[test]
+fn the_cost_that_dijkstra_reports_is_a_sufficient_bound() {
+    for seed in 1..30u32 {
+        let grid = from_weighted_fn(move |&(x, y): &(u32, u32)| {
+            // Every monotone path has the same exact cost, and its own rounding error.
+            let get_cost = move |line: u32| 1.0 + (line * seed % 7) as f32 / 7.0;
+            let edges = [
+                ((x + 1, y), x),
+                ((x, y + 1), y),
+                ((x.wrapping_sub(1), y), 0),
+                ((x, y.wrapping_sub(1)), 0),
+            ];
+            edges
+                .into_iter()
+                .filter(|((x, y), _)| *x.max(y) < 20)
+                .map(move |(next, line)| (next, get_cost(line)))
+        });
+        let grid = grid.reversible().with_goal((19, 19));
+        let problem = grid.with_max_cost(dijkstra(grid, (0, 0)).unwrap().unwrap().1);
+        assert!(dijkstra_bidirectional(problem, (0, 0)).unwrap().is_some(), "{seed}");
+        assert!(minimize(problem, (0, 0), |_| 0.0).unwrap().is_some(), "{seed}");
+    }
+}
+
+#[test]
+fn a_duration_above_64_bits_is_within_an_equal_bound() {
+    let cost = Duration::from_secs(8_589_934_591 * 8);
+    let edge = from_weighted_fn(|&n: &u8| [(1 - n, cost)]).reversible().with_goal(1);
+    let found =
+        astar_bidirectional(edge.with_max_cost(cost), 0, |_| Duration::ZERO, |_| Duration::ZERO);
+    assert_eq!(found.unwrap().unwrap().1, cost);
 }

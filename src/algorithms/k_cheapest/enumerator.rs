@@ -11,7 +11,7 @@ use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
 use crate::path::{Priced, Starts, replay_cheapest};
-use crate::problem::{Cost, Weighted, compare};
+use crate::problem::{Cost, RoundedSum, Weighted, compare};
 use crate::search::Query;
 use crate::state_table::StateTable;
 use alloc::collections::BinaryHeap;
@@ -20,7 +20,7 @@ use alloc::collections::BinaryHeap;
 const MIN_EXPANSION_LIMIT: u64 = 1024;
 
 /// The states of a path, each with its cost from the start.
-type Steps<S, C> = Vec<(S, C)>;
+type Steps<S, C> = Vec<(S, RoundedSum<C>)>;
 
 /// The paths that share a prefix with an accepted path, and then avoid some successors.
 struct Candidate<S, C> {
@@ -211,9 +211,10 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
             let id = search.arena.insert_root(problem, state.clone(), C::MAX, context)?.id;
             search.arena.close(id);
         }
-        if let Some((state, g)) = prefix.last() {
-            let spur = search.arena.insert_root(problem, state.clone(), *g, context)?.id;
+        if let Some((state, sum)) = prefix.last() {
+            let spur = search.arena.insert_root(problem, state.clone(), sum.value, context)?.id;
             search.arena.close(spur);
+            search.set_path_sum(spur, *sum, context)?;
             search.visit_edges(
                 problem,
                 WeightedForward,
@@ -262,7 +263,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         };
 
         let arena = &search.arena;
-        let get_step = |id: u32| (arena.state(id).clone(), arena.link(id).g());
+        let get_step = |id: u32| (arena.state(id).clone(), search.get_path_sum(id));
         let mut suffix = Vec::from_iter(arena.ancestors(goal).map(get_step));
         suffix.truncate(suffix.len() - usize::from(!prefix.is_empty()));
         suffix.reverse();
@@ -301,6 +302,8 @@ pub fn estimate_bytes<'a, P: Weighted<State: 'a>, B: StateTable<P>>(
     states: impl Iterator<Item = &'a P::State>,
 ) -> usize {
     states
-        .map(|state| size_of::<(P::State, P::Cost)>() + B::estimate_heap_bytes(problem, state))
+        .map(|state| {
+            size_of::<(P::State, RoundedSum<P::Cost>)>() + B::estimate_heap_bytes(problem, state)
+        })
         .sum()
 }
