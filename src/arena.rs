@@ -12,7 +12,7 @@ mod batch;
 mod expand;
 mod frontier;
 mod fronts;
-mod heap_use;
+
 mod link;
 mod lookup;
 #[cfg(feature = "parallel")]
@@ -21,20 +21,23 @@ mod parallel;
 mod partition;
 mod reshape;
 mod table;
+mod versions;
 
 use alloc::vec::Vec;
-use core::mem::{needs_drop, replace};
+use core::mem::replace;
 
 pub use batch::{Batch, Candidate};
 pub use expand::ExpansionOptions;
 pub use frontier::ArenaFrontier;
 use fronts::Fronts;
 pub use fronts::TieRule;
-pub use heap_use::HeapUse;
+
 pub use link::{Link, Reached};
 pub use table::ArenaTable;
+pub use versions::Version;
+use versions::Versions;
 
-use crate::context::{Context, MemoryBudget};
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::{Abort, Error, Limit};
 use crate::memory::Buffer;
 use crate::path::try_vec_with_capacity;
@@ -50,6 +53,7 @@ pub struct Arena<P: SearchProblem, C, B> {
     keys: Buffer<u32>,
     table: PooledTable<B>,
     pub fronts: Fronts,
+    versions: Versions<P::State, C>,
     /// The number of states that fit in every buffer and in the table.
     capacity: usize,
     min_live_id: usize,
@@ -69,6 +73,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
             keys: Buffer::new(),
             table,
             fronts: Fronts::new(),
+            versions: Versions::new(),
             capacity: 0,
             min_live_id: 0,
             heap_use: HeapUse::default(),
@@ -104,6 +109,11 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     #[inline(always)]
     pub fn backend(&self) -> &B {
         &self.table.backend
+    }
+
+    /// The bytes that are charged for the heap memory of the states.
+    pub fn heap_bytes(&self) -> usize {
+        self.heap_use.bytes()
     }
 
     /// Marks the state `id` as expanded, and returns its link as that was.
@@ -203,8 +213,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         if !is_new {
             return Ok((id, Some(state)));
         }
-        self.append(key, state, link);
-        self.charge_heap(problem, &context.budget)?;
+        self.append(problem, key, state, link, &context.budget)?;
         Ok((id, None))
     }
 
@@ -221,42 +230,57 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         self.reserve(1, context)?;
         let key = self.compute_key(problem, &state);
         let lookup = self.find_or_insert(problem, key, &state, link)?;
-        let reached = self.relax(lookup, key, state, link);
-        self.charge_heap(problem, &context.budget)?;
-        Ok((lookup.id, reached))
+        Ok((lookup.id, self.relax(problem, lookup, key, state, link, &context.budget)?))
     }
 
-    /// The core of `relax_state`, after the table's lookup. Capacity is reserved, and the caller
-    /// charges the heap.
+    /// The core of `relax_state`, after the table's lookup. Capacity is reserved.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn relax(
         &mut self,
+        problem: &P,
         Lookup { id, is_new }: Lookup,
         key: u64,
         state: P::State,
         link: Link<C>,
-    ) -> Option<Reached<C>> {
+        budget: &MemoryBudget,
+    ) -> Result<Option<Reached<C>>, Limit> {
         let mut was_closed = false;
         if is_new {
-            self.append(key, state, link);
+            self.append(problem, key, state, link, budget)?;
         } else if Self::IS_WEIGHTED && link.g() < self.link(id).g() && self.options.reopens {
             // The two states are equal, but a field that `Eq` ignores may depend on the path.
-            self.states[id as usize] = state;
-            was_closed = replace(&mut self.links[id as usize], link).is_closed();
+            B::charge_heap(problem, &state, &mut self.heap_use, budget)?;
+            let old_state = replace(&mut self.states[id as usize], state);
+            let old_link = replace(&mut self.links[id as usize], link);
+            was_closed = old_link.is_closed();
+            if was_closed && self.versions.has_capacity(self.len()) {
+                self.versions.push(id, old_state, old_link, budget)?;
+            } else {
+                B::refund_heap(problem, [&old_state].into_iter(), &mut self.heap_use, budget);
+            }
         } else {
-            return None;
+            return Ok(None);
         }
-        Some(Reached { g: link.g(), id, is_new, was_closed })
+        Ok(Some(Reached { g: link.g(), id, is_new, was_closed }))
     }
 
     /// Appends a state that the table has just recorded. Capacity is reserved.
     #[inline(always)]
-    fn append(&mut self, key: u64, state: P::State, link: Link<C>) {
+    fn append(
+        &mut self,
+        problem: &P,
+        key: u64,
+        state: P::State,
+        link: Link<C>,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
+        let charged = B::charge_heap(problem, &state, &mut self.heap_use, budget);
         self.states.appender().push(state);
         self.links.appender().push(link);
         if Self::STORES_KEYS {
             self.keys.appender().push(key as u32);
         }
+        charged
     }
 
     /// Reserves capacity for `additional` more states.
@@ -301,20 +325,6 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         self.capacity = capacity.min(table_capacity);
         self.table.id_bound = if P::HAS_DOMINANCE { 0 } else { self.capacity.max(self.len()) };
         Ok(id_count <= self.capacity)
-    }
-
-    /// Charges for the heap memory that the newest states own.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn charge_heap(&mut self, problem: &P, budget: &MemoryBudget) -> Result<(), Limit> {
-        if !needs_drop::<P::State>() || !self.heap_use.is_due(self.len()) {
-            return Ok(());
-        }
-        let states = &self.states[..];
-        self.heap_use.charge(
-            states.len(),
-            &|id| B::estimate_heap_bytes(problem, &states[id]),
-            budget,
-        )
     }
 
     /// No id below `id` will be looked up again.

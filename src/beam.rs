@@ -25,11 +25,11 @@ pub use score::is_better;
 use score::{Filter, Score};
 use selection::{Selection, move_best_to_front};
 
-use crate::arena::{Arena, HeapUse, TieRule};
-use crate::context::Context;
+use crate::arena::{Arena, TieRule};
+use crate::context::{Context, HeapUse};
 use crate::error::{Abort, Error, Fault};
 use crate::memory::Buffer;
-use crate::path::{Incumbent, replay_best};
+use crate::path::{Incumbent, Solution, replay_best};
 use crate::problem::{
     Cost, Weighted, canonicalize_state, certainly_exceeds, is_in_class, require_no_overflow,
     validate_max_cost,
@@ -264,7 +264,7 @@ where
             return Err(Error::TooManyStates.into());
         }
         let budget = &context.budget;
-        self.layer_heap.refund(layer.len(), budget);
+        self.layer_heap.clear(budget);
         layer.clear();
         layer.reserve(count, budget)?;
         let mut sources = layer.appender();
@@ -281,13 +281,9 @@ where
             layer.iter().map(|(_, link)| PathNode { parent: link.parent(), edge: link.g().edge }),
             budget,
         )?;
-        if core::mem::needs_drop::<P::State>() {
-            self.layer_heap.charge(
-                count,
-                &|index| B::estimate_heap_bytes(problem, &layer[index].0),
-                budget,
-            )?;
-        }
+        layer.iter().try_for_each(|(state, _)| {
+            B::charge_heap(problem, state, &mut self.layer_heap, budget)
+        })?;
         tree.collect_garbage(count, self.pending_goal.as_mut(), budget)?;
 
         let keep_better = |a, b| if is_better::<P::Cost, MAXIMIZES>(b, a) { b } else { a };
@@ -305,6 +301,7 @@ where
 
     fn expand_layer(&mut self, width: usize, context: &mut Context<'_>) -> Result<(), Abort> {
         let round_len = (width / 4).clamp(1, 16);
+        let candidate_bytes = 2 * size_of::<P::State>() + 64 + self.layer_heap.get_mean_bytes();
         let mut indexes = 0..self.layer.len();
         while !indexes.is_empty() {
             let sources = Sources {
@@ -314,8 +311,8 @@ where
                 first_node: self.tree.nodes.len() - self.layer.len(),
                 round_len,
                 filter: self.filter,
-                heap_bytes_per_state: self.layer_heap.bytes_per_state(),
-                max_candidate_count: self.max_candidate_count,
+                charge_heap: B::charge_heap,
+                round_bytes: candidate_bytes.saturating_mul(self.max_candidate_count),
             };
             let round_count =
                 self.expander.expand(&sources, indexes.clone(), &mut self.rounds, context)?;
@@ -335,7 +332,7 @@ where
         let Self { problem, rounds, selection, history, filter, .. } = self;
         let round = &mut rounds[index];
         self.max_candidate_count = self.max_candidate_count.max(round.candidates.len());
-        context.budget.refund(core::mem::take(&mut round.heap_bytes));
+        round.heap_use.clear(&context.budget);
         self.sums[1].append(round.sums.drain(), &context.budget)?;
         if let Some((node, value)) = round.goal.take()
             && filter.beats_incumbent(value)
@@ -421,7 +418,7 @@ where
 
     fn build_incumbent(&mut self, goal: PathNode) -> Result<IncumbentOf<P>, Abort> {
         let mut path = Vec::new();
-        walk_path(self.problem, self.starts, &self.tree.list_edges(goal), |step| {
+        let moves = walk_path(self.problem, self.starts, &self.tree.list_edges(goal), |step| {
             path.push(step.clone());
             Ok(())
         })?;
@@ -441,13 +438,16 @@ where
             }
         }
         let states = path.into_iter().map(|step| step.0).collect();
-        let (solution, value) = replay_best::<P, MAXIMIZES>(
-            self.problem,
-            self.starts,
-            states,
-            is_in_class,
-            Fault::NotRepeatable,
-        )?;
+        let (solution, value) = match moves {
+            Some(moves) => (Solution { states, moves }, total),
+            None => replay_best::<P, MAXIMIZES>(
+                self.problem,
+                self.starts,
+                states,
+                is_in_class,
+                Fault::NotRepeatable,
+            )?,
+        };
         let solution = solution.require_goal(self.problem)?;
         Ok(Incumbent { solution, value, bound: self.bound, is_optimal: false })
     }

@@ -46,12 +46,13 @@ pub struct BestFirst<P: Weighted, B> {
     sources: Buffer<(u32, P::Cost)>,
     expanded_count: usize,
     sizer: BatchSizer,
-    sums: PathSums<P::Cost>,
+    pub sums: PathSums<P::Cost>,
 }
 
 impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(arena: Arena<P, P::Cost, B>, context: &Context<'_>) -> Self {
+    pub fn new(mut arena: Arena<P, P::Cost, B>, context: &Context<'_>) -> Self {
+        arena.keep_versions();
         Self {
             arena,
             open: OpenList::new(context),
@@ -303,17 +304,24 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         max_count: usize,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        let sources = core::mem::take(&mut self.sources);
-        let end = sources.len().min(self.expanded_count.saturating_add(max_count));
-        while self.expanded_count < end {
-            self.expanded_count += match sources[self.expanded_count..end] {
+        let mut sources = core::mem::take(&mut self.sources);
+        let mut remaining_count = max_count;
+        while self.expanded_count < sources.len() && remaining_count > 0 {
+            let old_reopening_count = self.open.reopening_count;
+            let pending = &sources[self.expanded_count..];
+            let count = match pending[..pending.len().min(remaining_count)] {
                 [source] if Self::needs_path_sums(problem, direction) => {
                     self.expand_state(problem, direction, source, priority, context).map(|()| 1)?
                 }
-                ref remaining => {
-                    self.expand_batch(problem, direction, remaining, priority, context)?
-                }
+                ref pending => self.expand_batch(problem, direction, pending, priority, context)?,
             };
+            self.expanded_count += count;
+            remaining_count -= count;
+            if self.open.reopening_count > old_reopening_count {
+                // A reopened source is queued again, and its state no longer belongs to its `g`.
+                sources.remove_first(core::mem::take(&mut self.expanded_count));
+                sources.retain(|&(id, g)| self.arena.link(id).g() == g);
+            }
         }
         self.sources = sources;
         if self.expanded_count == self.sources.len() {
@@ -350,16 +358,6 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
     #[inline(always)]
     pub fn get_path_sum(&self, id: u32) -> RoundedSum<P::Cost> {
         self.sums.get(id, self.arena.link(id).g())
-    }
-
-    /// Gives the root `id` the rounding error of a path that precedes it.
-    pub fn set_path_sum(
-        &mut self,
-        id: u32,
-        sum: RoundedSum<P::Cost>,
-        context: &Context<'_>,
-    ) -> Result<(), Limit> {
-        self.sums.set(id, sum, &context.budget)
     }
 
     /// Expands the state `id` one edge at a time, and tracks the rounding error of each path. After an

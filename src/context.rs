@@ -1,6 +1,7 @@
 //! The context of a query, which counts its work, charges its memory and enforces its deadline.
 
 mod deadline;
+mod heap_use;
 mod limits;
 mod memory_budget;
 #[cfg(feature = "parallel")]
@@ -11,6 +12,7 @@ use core::fmt;
 use core::ops::ControlFlow;
 
 pub use deadline::Deadline;
+pub use heap_use::HeapUse;
 pub use limits::{Limits, Stats};
 pub use memory_budget::MemoryBudget;
 #[cfg(feature = "parallel")]

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 use core::ops::ControlFlow::{Break, Continue};
 
-use crate::arena::{Arena, ExpansionOptions, HeapUse, Link};
-use crate::context::{Context, MemoryBudget};
+use crate::arena::{Arena, ExpansionOptions, Link};
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::{Direction, Forward, for_each_neighbor};
 use crate::error::{Abort, Fault, Limit};
 use crate::frontier::{Frontier, Node, StopCondition, Table};
@@ -118,7 +118,8 @@ pub struct FingerprintFrontier<S> {
     expanded_count: usize,
     /// Successors that have yet to be inserted, each with its fingerprint and its parent.
     batch: Buffer<(S, Fingerprint, u32)>,
-    heap_use: HeapUse,
+    queue_heap: HeapUse,
+    batch_heap: HeapUse,
     depth: u64,
 }
 
@@ -132,7 +133,8 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
             queue: Buffer::new(),
             expanded_count: 0,
             batch: Buffer::new(),
-            heap_use: HeapUse::default(),
+            queue_heap: HeapUse::default(),
+            batch_heap: HeapUse::default(),
             depth: 0,
         })
     }
@@ -168,17 +170,9 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
         let lookup =
             self.seen.insert_state(&Edgeless::NEW, fingerprint, Link::new(parent, ()), context)?;
         if lookup.is_new {
+            Fingerprinted::charge_heap(problem, &state, &mut self.queue_heap, &context.budget)?;
             self.queue.push(Some(state), &context.budget)?;
             context.count_states(1)?;
-            let live = &self.queue[self.expanded_count..];
-            if core::mem::needs_drop::<S>() && self.heap_use.is_due(live.len()) {
-                let measure = |index: usize| {
-                    live[index]
-                        .as_ref()
-                        .map_or(0, |state| Fingerprinted::estimate_heap_bytes(problem, state))
-                };
-                self.heap_use.charge(live.len(), &measure, &context.budget)?;
-            }
         } else if self.get_state(lookup.id).is_some_and(|stored| *stored != state) {
             return Err(Fault::FingerprintCollision.into());
         }
@@ -194,11 +188,11 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
         seeks_goal: bool,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        let Self { seen, fingerprinter, queue, batch, .. } = self;
+        let Self { seen, fingerprinter, queue, batch, batch_heap, .. } = self;
         let Some(state) = &queue[index] else { return Ok(()) };
         queue.get(index + 4).into_iter().for_each(prefetch_heap);
         let id = (seen.len() - queue.len() + index) as u32;
-        let edge_bytes = size_of::<S>() + self.heap_use.bytes_per_state();
+
         let mut result = Ok(());
         let options = ExpansionOptions { seeks_goal, ..ExpansionOptions::DEFAULT };
         let summary = options.follow_edges(
@@ -211,10 +205,12 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
                 if result.is_ok() {
                     let fingerprint = fingerprinter.compute_fingerprint(&next);
                     seen.prefetch_state(&Edgeless::NEW, &fingerprint);
-                    let pushed = batch.push((next, fingerprint, id), &context.budget);
+                    let pushed =
+                        Fingerprinted::charge_heap(problem, &next, batch_heap, &context.budget)
+                            .and_then(|()| batch.push((next, fingerprint, id), &context.budget));
                     result = pushed
                         .map_err(Abort::from)
-                        .and_then(|()| context.count_edge(batch.len(), edge_bytes));
+                        .and_then(|()| context.count_edge(batch.len(), size_of::<S>()));
                 }
                 if result.is_ok() { Continue(()) } else { Break(()) }
             },
@@ -264,6 +260,7 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
                 end += 1;
             }
             self.prefetch_duplicates();
+            self.batch_heap.clear(&context.budget);
             let mut batch = core::mem::take(&mut self.batch);
             for successor in batch.drain() {
                 let (id, is_new) = self.insert(problem, successor, context)?;
@@ -276,8 +273,12 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
             }
             self.batch = batch;
             // The sources stay until now, so that each is compared with its own successors.
-            self.queue[self.expanded_count..end].fill_with(|| None);
-            self.heap_use.refund(end - self.expanded_count, &context.budget);
+            let sources = &mut self.queue[self.expanded_count..end];
+            let states = sources
+                .iter()
+                .map(|source| source.as_ref().expect("a source is dropped only here"));
+            Fingerprinted::refund_heap(problem, states, &mut self.queue_heap, &context.budget);
+            sources.fill_with(|| None);
             self.expanded_count = end;
         }
         Ok(None)

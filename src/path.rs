@@ -4,6 +4,8 @@ mod replay;
 mod solution;
 mod starts;
 
-pub use replay::{replay, replay_best, replay_cheapest, try_vec_with_capacity};
+pub use replay::{
+    find_edge_by_cost, replay, replay_best, replay_by_costs, replay_cheapest, try_vec_with_capacity,
+};
 pub use solution::{Cheapest, Found, Incumbent, NextMove, Optimized, Priced, Solution};
 pub use starts::{Starts, deduplicate_starts};

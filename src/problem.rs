@@ -132,7 +132,8 @@ pub trait SearchProblem {
     }
 
     /// The bytes that `state` owns on the heap, which count towards `max_memory`. With `None`,
-    /// `Hashed` estimates them from what the state feeds to `Hash`.
+    /// `Hashed` and `Fingerprinted` estimate them from what the state feeds to `Hash`, and other backends
+    /// count none.
     #[inline]
     fn heap_bytes(&self, state: &Self::State) -> Option<usize> {
         let _ = state;

@@ -1,15 +1,19 @@
 //! A*, and the driver that it shares with the searches that differ only in their priority.
 
+use alloc::vec::Vec;
 use core::hash::Hash;
 
-use crate::arena::{Arena, ExpansionOptions};
+use crate::arena::{Arena, ExpansionOptions, Version};
 use crate::backend::StoresStates;
 use crate::best_first::{BestFirst, Priority, prioritize_by_heuristic};
 use crate::context::{Context, Progress};
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
-use crate::path::{Cheapest, Priced, Solution, Starts, replay_cheapest, try_vec_with_capacity};
+use crate::path::{
+    Cheapest, Priced, Solution, Starts, find_edge_by_cost, replay_by_costs, replay_cheapest,
+    try_vec_with_capacity,
+};
 use crate::problem::{Cost, Requires, Weighted, is_in_class};
 use crate::search::Search;
 use crate::state_table::StateTable;
@@ -21,6 +25,9 @@ use crate::verify::{confirm_no_path, relies_on_symmetry};
 /// The heuristic need not be consistent: a state is reopened when a cheaper path to it is found. One
 /// that overestimates still leads to a goal, often sooner, but perhaps by a more expensive path. A
 /// value of the cost type's maximum, or infinity, marks a dead end, which is never expanded.
+///
+/// `Eq` may round the state, as in hybrid A*. The result is then a real path, and the cheapest among
+/// those that the search kept.
 ///
 /// Ties go to the most recently generated state, so an exact heuristic expands only the path. Large
 /// searches expand states in batches, and so a few out of order or twice. The result is still exact.
@@ -136,7 +143,40 @@ pub fn build_path<P: Weighted, B>(
     arena: &Arena<P, P::Cost, B>,
     id: u32,
 ) -> Result<Priced<P>, Abort> {
-    replay_cheapest(problem, starts, arena.path_to(id)?, is_in_class, Fault::NotRepeatable)
+    // The current links and the cheapest moves may give a cheaper path than the one that was followed.
+    // They fail to give a path only if `Eq` ignores something that the edges depend on.
+    let g = arena.link(id).g();
+    match replay_cheapest(problem, starts, arena.path_to(id)?, is_in_class, Fault::NotRepeatable) {
+        Ok(found)
+            if found.1 <= g
+                && problem.is_goal(found.0.end()) == problem.is_goal(arena.state(id)) =>
+        {
+            Ok(found)
+        }
+        _ => {
+            let mut versions = trace_followed_path(problem, arena, id);
+            versions.reverse();
+            let costs = Vec::from_iter(versions.iter().map(|version| version.link.g()));
+            replay_by_costs(
+                problem,
+                starts,
+                versions.iter().map(|version| version.state.clone()).collect(),
+                &costs,
+            )
+        }
+    }
+}
+
+/// The versions of the states that led the search to the state `id`, from that back to its root.
+pub fn trace_followed_path<'a, P: Weighted, B>(
+    problem: &P,
+    arena: &'a Arena<P, P::Cost, B>,
+    id: u32,
+) -> Vec<Version<'a, P::State, P::Cost>> {
+    let versions = arena.trace_versions(id, |from, to| {
+        find_edge_by_cost(problem, (from.state, from.link.g()), (to.state, to.link.g())).is_some()
+    });
+    versions.collect()
 }
 
 /// As `build_path`, to a goal.

@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 
 use crate::arena::{Arena, ExpansionOptions, Link};
 use crate::backend::StoresStates;
-use crate::context::{Context, Progress};
+use crate::context::{Context, HeapUse, Progress};
 use crate::error::{Abort, Error, Limit};
 use crate::frontier::OneThread;
 use crate::memory::Buffer;
@@ -103,6 +103,7 @@ fn count_from_starts<P: SearchProblem, B: StateTable<P>>(
     let mut counts = Buffer::<Count>::new();
     let mut total = Count::default();
     let mut successors = Buffer::new();
+    let mut heap_use = HeapUse::default();
     while let Some(mut id) = stack.pop() {
         if counts.len() < arena.len() {
             let new_ids = counts.len()..arena.len();
@@ -135,7 +136,13 @@ fn count_from_starts<P: SearchProblem, B: StateTable<P>>(
                 path.push(id, &context.budget)?;
                 context.stats.depth = context.stats.depth.max(path.len() as u64);
                 stack.push(END_MARKER, &context.budget)?;
-                collect_successors::<P, B>(problem, arena.state(id), &mut successors, context)?;
+                collect_successors::<P, B>(
+                    problem,
+                    arena.state(id),
+                    &mut successors,
+                    &mut heap_use,
+                    context,
+                )?;
                 for next in successors.drain() {
                     check_goal_symmetry(problem, &next)?;
                     context.has_merged_states |= problem.representative(&next).is_some();
@@ -166,25 +173,23 @@ fn collect_successors<P: SearchProblem, B: StateTable<P>>(
     problem: &P,
     state: &P::State,
     successors: &mut Buffer<P::State>,
+    heap_use: &mut HeapUse,
     context: &mut Context<'_>,
 ) -> Result<(), Abort> {
     context.count_expanded(1)?;
     context.deadline.tick()?;
-    let mut heap_bytes = 0;
+
     let mut result = Ok(());
     problem.try_successors(state, |_, next| {
         result = result.and_then(|()| {
-            // A few successors are negligible, and measuring each would double the time.
             if successors.len() >= 16 {
                 context.deadline.tick()?;
-                let bytes = B::estimate_heap_bytes(problem, &next);
-                context.budget.charge(bytes)?;
-                heap_bytes += bytes;
             }
+            B::charge_heap(problem, &next, heap_use, &context.budget)?;
             successors.push(next, &context.budget)
         });
         if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    context.budget.refund(heap_bytes);
+    heap_use.clear(&context.budget);
     Ok(result?)
 }

@@ -95,7 +95,7 @@ impl<P: SearchProblem, C: Cost, B: StoresStates<P>> DistanceMap<P, C, B> {
     {
         let arena = &self.distances.arena;
         let id = arena.find_class_id(&self.problem, state)?;
-        Ok(id.map(|id| self.paths.build_path(&self.problem, arena, id)).transpose()?)
+        Ok(id.map(|id| self.paths.build_followed_path(&self.problem, arena, id)).transpose()?)
     }
 
     /// The number of states that were reached, the starts included.

@@ -93,15 +93,49 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     where
         P::Move: Clone,
     {
+        self.replay_ids(problem, arena, Vec::from_iter(arena.ancestors(id)), true)
+    }
+
+    /// As `build_path`, in an arena whose states may have been reopened.
+    pub fn build_followed_path(
+        &self,
+        problem: &P,
+        arena: &Arena<P, C, impl StateTable<P>>,
+        id: u32,
+    ) -> Result<Solution<P::State, P::Move>, Abort>
+    where
+        P::Move: Clone,
+    {
+        let versions = arena.trace_versions(id, |from, to| {
+            let (step, _) = self.find_step(problem, from.state, to.state);
+            step.is_some_and(|(_, cost)| from.link.g().plus(cost) == to.link.g())
+        });
+        let mut are_current = true;
+        let ids = Vec::from_iter(
+            versions.inspect(|version| are_current &= version.is_current).map(|version| version.id),
+        );
+        self.replay_ids(problem, arena, ids, are_current)
+    }
+
+    /// Replays the path of `ids`, which lead back to a root. The shared cache serves only current versions.
+    fn replay_ids<A: Copy + PartialOrd>(
+        &self,
+        problem: &P,
+        arena: &Arena<P, A, impl StateTable<P>>,
+        ids: Vec<u32>,
+        are_current: bool,
+    ) -> Result<Solution<P::State, P::Move>, Abort>
+    where
+        P::Move: Clone,
+    {
         let mut local_cache = StepCache::<P, C>::new();
         // A thread that finds the cache locked does without it.
         #[cfg(feature = "std")]
-        let mut shared_cache = self.cache.try_lock().ok();
+        let mut shared_cache = self.cache.try_lock().ok().filter(|_| are_current);
         let cache = cfg_select! {
             feature = "std" => shared_cache.as_deref_mut().unwrap_or(&mut local_cache),
             _ => &mut local_cache,
         };
-        let ids = Vec::from_iter(arena.ancestors(id));
         let root = self.roots.0.get(ids[ids.len() - 1] as usize).ok_or(Fault::NotRepeatable)?;
         let mut solution = Solution {
             states: try_vec_with_capacity(ids.len() as u64)?,
@@ -114,10 +148,10 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
                 _ => {
                     let (step, degree) =
                         self.find_step(problem, solution.end(), arena.state(child));
-                    if degree > MAX_UNCACHED_DEGREE && cfg!(feature = "std") {
+                    if degree > MAX_UNCACHED_DEGREE && are_current && cfg!(feature = "std") {
                         self.cache_steps(problem, arena, solution.end(), parent, cache);
                     }
-                    step.ok_or(Fault::NotRepeatable)?
+                    step.ok_or(Fault::NotRepeatable)?.0
                 }
             };
             solution.moves.push(mv);
@@ -126,13 +160,13 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
         Ok(solution)
     }
 
-    /// The first cheapest step from the real state `from` into `class`, and the degree of `from`.
+    /// The first cheapest step from the real state `from` into `class` with its cost, and the degree of `from`.
     fn find_step(
         &self,
         problem: &P,
         from: &P::State,
         class: &P::State,
-    ) -> (Option<Step<P>>, usize) {
+    ) -> (Option<(Step<P>, C)>, usize) {
         let mut best: Option<(Step<P>, C)> = None;
         let mut degree = 0;
         (self.list_edges)(problem, from, &mut |step, cost| {
@@ -143,7 +177,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
                 best = Some((step, cost));
             }
         });
-        (best.map(|best| best.0), degree)
+        (best, degree)
     }
 
     /// Caches the step to each child of `parent`, whose real state is `from`.

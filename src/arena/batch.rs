@@ -8,7 +8,7 @@ use core::hint::select_unpredictable;
 use core::mem::needs_drop;
 
 use super::{Arena, Link, Reached};
-use crate::context::Context;
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::Abort;
 use crate::memory::{Buffer, Drain, PairAppender, prefetch, prefetch_heap};
 use crate::problem::SearchProblem;
@@ -33,6 +33,8 @@ pub struct Candidate<S, C> {
 #[derive(Debug)]
 pub struct Batch<S, C = ()> {
     pub candidates: Buffer<Candidate<S, C>>,
+    /// The charge for the candidates that `generate_batch` has added.
+    pub heap_use: HeapUse,
     /// What the last `insert_batch` reached. An unweighted search leaves it empty: those are the new ids.
     pub reached: Buffer<Reached<C>>,
     /// The number of candidates for each new state, in the last batch that was long enough to tell.
@@ -46,6 +48,7 @@ impl<S, C> Batch<S, C> {
     pub fn new() -> Self {
         Self {
             candidates: Buffer::new(),
+            heap_use: HeapUse::default(),
             reached: Buffer::new(),
             candidates_per_new_state: 0,
             has_high_degree: false,
@@ -79,6 +82,9 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             batch.reached.clear();
             batch.reached.reserve(candidate_count, &context.budget)?;
         }
+        if needs_drop::<P::State>() {
+            batch.heap_use.clear(&context.budget);
+        }
         let mut remaining = batch.candidates.drain();
         loop {
             let mut chunk = remaining.take_front(CHUNK_LEN);
@@ -87,8 +93,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             if should_filter {
                 self.filter_duplicates(&mut chunk);
             }
-            self.insert_chunk(problem, chunk, &mut batch.reached)?;
-            self.charge_heap(problem, &context.budget)?;
+            self.insert_chunk(problem, chunk, &mut batch.reached, &context.budget)?;
             if remaining.is_empty() {
                 break;
             }
@@ -180,6 +185,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         problem: &P,
         mut candidates: Drain<'_, Candidate<P::State, C>>,
         reached: &mut Buffer<Reached<C>>,
+        budget: &MemoryBudget,
     ) -> Result<(), Abort> {
         loop {
             if const { is_small::<P::State>() && size_of::<C>() <= 8 && !P::HAS_DOMINANCE } {
@@ -190,7 +196,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             let key =
                 if P::HAS_DOMINANCE { key.into() } else { B::restore_key(problem, key, &state) };
             let lookup = self.find_or_insert(problem, key, &state, link)?;
-            if let Some(change) = self.relax(lookup, key, state, link)
+            if let Some(change) = self.relax(problem, lookup, key, state, link, budget)?
                 && Self::IS_WEIGHTED
             {
                 reached.appender().push(change);
@@ -199,7 +205,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     /// Does what `relax` does, for small states, and returns the number of candidates done. It stops
-    /// at one that the table cannot handle without a branch, such as one whose bucket is full.
+    /// at one that needs a branch: one whose bucket is full, or that reopens a state.
     ///
     /// The processor cannot predict whether a state is new, so each is appended speculatively, and
     /// removed again if it is a duplicate.
@@ -223,12 +229,18 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             if Self::IS_WEIGHTED {
                 let stored_link = &mut nodes.seconds()[id as usize];
                 let is_cheaper = reopens & (link.g() < stored_link.g());
-                let was_closed = stored_link.is_closed();
+                if is_cheaper & stored_link.is_closed() {
+                    core::hint::cold_path();
+                    nodes.keep_last_if(false);
+                    return candidates.len() - remaining.len() - 1;
+                }
                 *stored_link = link.select(is_cheaper, *stored_link);
                 let stored_state = &mut nodes.firsts_mut()[id as usize];
                 *stored_state = select_unpredictable(is_cheaper, state, stored_state).clone();
-                reached
-                    .push_if(is_new | is_cheaper, Reached { g: link.g(), id, is_new, was_closed });
+                reached.push_if(
+                    is_new | is_cheaper,
+                    Reached { g: link.g(), id, is_new, was_closed: false },
+                );
             }
             nodes.keep_last_if(is_new);
         }

@@ -13,8 +13,8 @@ use super::batch::{Batch, Candidate};
 use super::{Arena, Link, Reached};
 use crate::context::Context;
 use crate::direction::Direction;
-use crate::error::{Abort, Fault, Limit};
-use crate::memory::{Buffer, prefetch_heap};
+use crate::error::{Abort, Fault};
+use crate::memory::prefetch_heap;
 use crate::problem::{SearchProblem, has_unfiltered_edge, is_in_class};
 use crate::state_table::{StateTable, is_small};
 
@@ -189,7 +189,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     ) -> Result<(), Abort> {
         let key = self.compute_key(problem, &state);
         let lookup = self.find_or_insert(problem, key, &state, link)?;
-        match self.relax(lookup, key, state, link) {
+        match self.relax(problem, lookup, key, state, link, &context.budget)? {
             Some(reached) if Self::IS_WEIGHTED => self.report_reached(reached, context, on_reached),
             _ => Ok(()),
         }
@@ -272,7 +272,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         direction: impl Direction<P, Cost = C>,
         sources: impl Iterator<Item = (u32, C)>,
         mut is_kept: impl FnMut(&P::State, C) -> bool,
-        Batch { candidates, .. }: &mut Batch<P::State, C>,
+        Batch { candidates, heap_use, .. }: &mut Batch<P::State, C>,
         context: &mut Context<'_>,
     ) -> Result<usize, Abort> {
         let target_len = self.choose_batch_len();
@@ -283,6 +283,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         let mut appender = candidates.appender();
         let final_capacity = appender.remaining_capacity() - target_len as i64;
         let mut finished_count = 0;
+        let mut charged = Ok(());
         for (id, g) in sources {
             context.deadline.tick()?;
             // An unweighted search expands ids in order, so it will soon need this state.
@@ -296,7 +297,15 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
                 P::REVERSIBLE.then(|| &states[links[id as usize].parent() as usize]),
                 #[inline(always)]
                 |state, g, should_insert| {
-                    if is_kept(&state, g) {
+                    if needs_drop::<P::State>()
+                        && should_insert
+                        && appender.remaining_capacity() > 0
+                    {
+                        charged = charged.and_then(|()| {
+                            B::charge_heap(problem, &state, heap_use, &context.budget)
+                        });
+                    }
+                    if charged.is_ok() && is_kept(&state, g) {
                         let candidate = Candidate { state, link: Link::new(id, g), key: 0 };
                         appender.push_if(should_insert, candidate);
                     } else {
@@ -305,10 +314,16 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
                     appender.check_capacity()
                 },
             )?;
+            charged?;
             if appender.remaining_capacity() < 0 {
                 let overflow_count = appender.overflow_count();
                 drop(appender);
-                self.grow_batch(candidates, overflow_count, context)?;
+                context.poll()?;
+                let capacity = candidates.capacity();
+                candidates.reserve(
+                    capacity - candidates.len() + capacity.max(overflow_count),
+                    &context.budget,
+                )?;
                 break;
             }
             self.finish_expansion(problem, direction, id, summary, context)?;
@@ -329,24 +344,6 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         } else {
             (16 + self.len() / 8)
                 .min((BATCH_BYTES / size_of::<Candidate<P::State, C>>()).clamp(4, 256))
-        }
-    }
-
-    #[cold]
-    fn grow_batch(
-        &self,
-        candidates: &mut Buffer<Candidate<P::State, C>>,
-        overflow_count: usize,
-        context: &mut Context<'_>,
-    ) -> Result<(), Abort> {
-        context.poll()?;
-        let capacity = candidates.capacity();
-        candidates
-            .reserve(capacity - candidates.len() + capacity.max(overflow_count), &context.budget)?;
-        if self.heap_use.can_hold(candidates.len(), &context.budget) {
-            Ok(())
-        } else {
-            Err(Limit::Memory.into())
         }
     }
 

@@ -46,7 +46,11 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// Starts a new layer, and returns the ids to expand.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn begin_layer(&mut self, context: &Context<'_>) -> Result<Range<usize>, Limit> {
+    pub(super) fn begin_layer(
+        &mut self,
+        problem: &P,
+        context: &Context<'_>,
+    ) -> Result<Range<usize>, Limit> {
         // In an undirected graph, no edge leads back beyond the layer before the one being expanded.
         if is_undirected::<P>() && self.retention != Retention::Everything {
             let old_count = self.previous_layer_start;
@@ -54,7 +58,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
             // Waiting for a fixed fraction of old states keeps the total cost of moving linear.
             let is_worth_removing = old_count > MIN_REMOVED_COUNT.max(self.arena.len() / 8);
             if self.retention == Retention::LastLayer && is_worth_removing {
-                self.arena.remove_first(old_count, &context.budget)?;
+                self.arena.remove_first(problem, old_count, &context.budget)?;
                 self.layer = self.layer.start - old_count..self.layer.end - old_count;
             }
         }
@@ -180,7 +184,7 @@ impl<P: SearchProblem, B: StateTable<P>> Frontier<P> for ArenaFrontier<P, B> {
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
     ) -> Result<Option<Node>, Abort> {
-        let mut unexpanded = self.begin_layer(context)?;
+        let mut unexpanded = self.begin_layer(problem, context)?;
         let mut stop_node = None;
         while !unexpanded.is_empty() && stop_node.is_none() {
             self.expand_front(problem, direction, &mut unexpanded, context)?;

@@ -83,7 +83,7 @@ where
         let thread_count = pool.threads();
         let mut partitions = Vec::from_fn(thread_count, |_| Partition::new(thread_count));
         let mut shards = Vec::from_fn(thread_count, Shard::new);
-        let mut unexpanded = self.begin_layer(context)?;
+        let mut unexpanded = self.begin_layer(problem, context)?;
         let mut stop_node = None;
         while !unexpanded.is_empty() && stop_node.is_none() {
             let round_count = unexpanded.len().div_ceil(thread_count * PARTITION_LEN);
@@ -200,7 +200,10 @@ where
         });
         drop(insert_keys);
         let stop_index = stop_index?;
-        self.arena.charge_heap(problem, &context.budget)?;
+        let Arena { states, heap_use, .. } = &mut self.arena;
+        states[old_len..]
+            .iter()
+            .try_for_each(|state| B::charge_heap(problem, state, heap_use, &context.budget))?;
         Ok(self.extend_layer(stop_index, context)?)
     }
 }
@@ -228,8 +231,7 @@ impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
         while !remaining.is_empty() {
             let chunk = remaining.take_front(CHUNK_LEN);
             self.reserve(chunk.len(), context)?;
-            self.insert_chunk(problem, chunk, &mut Buffer::new())?;
-            self.charge_heap(problem, &context.budget)?;
+            self.insert_chunk(problem, chunk, &mut Buffer::new(), &context.budget)?;
         }
         Ok(())
     }

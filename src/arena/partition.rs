@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::Arena;
 use super::batch::{Batch, CHUNK_LEN, Candidate};
-use crate::context::{Context, MemoryBudget};
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::Direction;
 use crate::error::{Abort, Limit};
 use crate::memory::{Buffer, hash_to_index};
@@ -80,6 +80,8 @@ impl<S: Clone + Eq> Partition<S> {
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         self.clear();
+        // The arena charges for the survivors once it takes them.
+        let mut heap_use = HeapUse::default();
         let mut has_high_degree = false;
         while !self.ids.is_empty() && !has_high_degree {
             let sources = self.ids.clone().map(|id| (id as u32, ()));
@@ -94,6 +96,7 @@ impl<S: Clone + Eq> Partition<S> {
             self.ids.start += finished_count;
             has_high_degree =
                 finished_count == 0 && self.batch.candidates.len() > MAX_PARALLEL_DEGREE;
+            self.batch.heap_use.clear(&context.budget);
             let mut remaining = self.batch.candidates.drain();
             while !remaining.is_empty() {
                 let mut chunk = remaining.take_front(CHUNK_LEN);
@@ -120,13 +123,14 @@ impl<S: Clone + Eq> Partition<S> {
                         state,
                         arena.states(),
                     )?;
+                    if id.is_none() {
+                        B::charge_heap(problem, state, &mut heap_use, &context.budget)?;
+                    }
                     survivors.push_if(id.is_none(), candidate);
                 }
             }
-            if !arena.heap_use.can_hold(self.survivors.len(), &context.budget) {
-                return Err(Limit::Memory.into());
-            }
         }
+        heap_use.clear(&context.budget);
         let shard_count = self.by_shard.len();
         for (index, survivor) in (0..).zip(self.survivors.iter()) {
             let shard = hash_to_index(mix_key(survivor.key), shard_count);

@@ -1,7 +1,7 @@
 //! What a few searches do to an arena besides growing it.
 
-use super::{Arena, HeapUse, Link};
-use crate::context::{Context, MemoryBudget};
+use super::{Arena, Link, Versions};
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::{Abort, Fault, Limit};
 use crate::memory::Buffer;
 use crate::problem::{SearchProblem, hash_dominance_key};
@@ -17,9 +17,30 @@ impl<P: SearchProblem, C, B> Arena<P, C, B> {
 
     /// The same arena, for a problem whose states have the same keys.
     pub fn into_problem<Q: SearchProblem<State = P::State>>(self) -> Arena<Q, C, B> {
-        let Self { states, links, keys, table, fronts, capacity, min_live_id, heap_use, options } =
-            self;
-        Arena { states, links, keys, table, fronts, capacity, min_live_id, heap_use, options }
+        let Self {
+            states,
+            links,
+            keys,
+            table,
+            fronts,
+            versions,
+            capacity,
+            min_live_id,
+            heap_use,
+            options,
+        } = self;
+        Arena {
+            states,
+            links,
+            keys,
+            table,
+            fronts,
+            versions,
+            capacity,
+            min_live_id,
+            heap_use,
+            options,
+        }
     }
 }
 
@@ -43,6 +64,7 @@ impl<P: SearchProblem, B> Arena<P, (), B> {
             keys,
             table,
             fronts,
+            versions: Versions::new(),
             capacity: 0,
             min_live_id: 0,
             heap_use,
@@ -53,14 +75,20 @@ impl<P: SearchProblem, B> Arena<P, (), B> {
 
 impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Drops the first `count` states, and numbers the rest from 0.
-    pub fn remove_first(&mut self, count: usize, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub fn remove_first(
+        &mut self,
+        problem: &P,
+        count: usize,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
+        B::refund_heap(problem, self.states[..count].iter(), &mut self.heap_use, budget);
         self.states.remove_first(count);
         self.links.remove_first(count);
         self.keys.remove_first(count.min(self.keys.len()));
         for link in self.links.iter_mut() {
             *link = Link::new(link.parent().saturating_sub(count as u32), link.g());
         }
-        self.heap_use.refund(count, budget);
+
         self.renumber(count)
     }
 
@@ -77,7 +105,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     pub fn clear(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
-        self.remove_first(self.len(), budget)
+        self.drain(budget, |_, _| {})
     }
 
     /// Empties the arena, and passes each state to `consume` with its link.
@@ -92,7 +120,8 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             consume(state, link);
         }
         self.keys.clear();
-        self.heap_use.refund(len, budget);
+        self.versions.clear();
+        self.heap_use.clear(budget);
         self.renumber(len)
     }
 
@@ -138,10 +167,11 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
                 return Err(Fault::NotRepeatable.into());
             }
         }
+        B::refund_heap(problem, states[len..].iter(), &mut self.heap_use, &context.budget);
         states.truncate(len);
         links.truncate(len);
         keys.truncate(len.min(keys.len()));
-        self.heap_use.refund(old_len - len, &context.budget);
+
         self.capacity = 0;
         Ok(())
     }

@@ -82,7 +82,8 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> History<P, C, B> 
             link: *link,
             key: 0,
         };
-        for chunk in layer.chunks(256) {
+        // The copies are charged only as they are inserted.
+        for chunk in layer.chunks(if core::mem::needs_drop::<P::State>() { 8 } else { 256 }) {
             batch.candidates.extend(chunk.iter().map(to_candidate), &context.budget)?;
             arena.insert_batch(problem, batch, context)?;
         }

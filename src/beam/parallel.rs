@@ -46,9 +46,8 @@ where
             return fill_rounds(&mut (0, &mut rounds[..1]), context).map(|()| 1);
         };
         // The rounds should take at most a quarter of the remaining memory.
-        let round_bytes = (2 * size_of::<P::State>() + 64 + sources.heap_bytes_per_state)
-            .saturating_mul(sources.max_candidate_count);
-        let max_count = (context.budget.remaining() / 4 / round_bytes.max(1))
+
+        let max_count = (context.budget.remaining() / 4 / sources.round_bytes.max(1))
             .clamp(1, MAX_ROUNDS_PER_THREAD * pool.threads());
         let round_count = indexes.len().div_ceil(sources.round_len).min(max_count);
         rounds.resize_with(round_count.max(rounds.len()), Round::new);

@@ -6,7 +6,7 @@ use core::ops::ControlFlow::{Break, Continue};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Fault, Limit};
 use crate::memory::Buffer;
-use crate::problem::{Cost, SearchProblem, Weighted, canonicalize_state};
+use crate::problem::{Cost, SearchProblem, Weighted};
 
 /// The parent of a start. It fits in an arena's link.
 pub const NO_PARENT: u32 = u32::MAX >> 1;
@@ -79,27 +79,38 @@ impl PathTree {
     }
 }
 
-/// Generates the path of `edges` again, and passes each of its steps to `visit`.
+/// Generates the path of `edges` again, and passes each of its steps to `visit`. Returns its
+/// moves, unless it has replaced a state by its representative.
 pub fn walk_path<P: Weighted>(
     problem: &P,
     starts: &[P::State],
     edges: &[u32],
     mut visit: impl FnMut(&Step<P>) -> Result<(), Abort>,
-) -> Result<(), Abort> {
-    let Some((&start, edges)) = edges.split_last() else { return Ok(()) };
-    let mut current = (canonicalize_state(problem, starts[start as usize].clone()), P::Cost::ZERO);
-    for &edge in edges.iter().rev() {
+) -> Result<Option<Vec<P::Move>>, Abort> {
+    let (&start, edges) = edges.split_last().expect("a path has a start");
+    let mut moves = Some(Vec::new());
+    let mut current = (starts[start as usize].clone(), P::Cost::ZERO);
+    let mut remaining_edges = edges.iter().rev();
+    loop {
+        if let Some(class) = problem.representative(&current.0) {
+            current.0 = class;
+            moves = None;
+        }
         visit(&current)?;
+        let Some(&edge) = remaining_edges.next() else { return Ok(moves) };
         let mut step = None;
         let mut index = 0;
-        problem.try_weighted_successors(&current.0, |_, next, cost| {
+        problem.try_weighted_successors(&current.0, |mv, next, cost| {
             if index == edge {
-                step = Some((canonicalize_state(problem, next), current.1.plus(cost)));
+                step = Some((mv, (next, current.1.plus(cost))));
             }
             index += 1;
             if step.is_some() { Break(()) } else { Continue(()) }
         });
-        current = step.ok_or(Fault::NotRepeatable)?;
+        let mv;
+        (mv, current) = step.ok_or(Fault::NotRepeatable)?;
+        if let Some(moves) = &mut moves {
+            moves.push(mv);
+        }
     }
-    visit(&current)
 }

@@ -1,6 +1,7 @@
 //! A round: the successors of a few states of the beam. Generating one only reads the search, so
 //! threads can do it.
 
+use core::mem::needs_drop;
 use core::ops::ControlFlow::{Break, Continue};
 use core::ops::Range;
 
@@ -8,7 +9,7 @@ use super::path_tree::{NO_PARENT, PathNode};
 use super::score::{Filter, Score};
 use crate::arena::{Candidate, ExpansionOptions, Link};
 use crate::best_first::{evaluate_lower_bound, validate_heuristic_value};
-use crate::context::Context;
+use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Limit};
 use crate::memory::Buffer;
@@ -22,6 +23,9 @@ pub type Source<P, const MAXIMIZES: bool> =
 /// decides whether it is within a cost bound, so they are recorded only under one.
 pub type LayerSums<C> = Buffer<(PathNode, RoundedSum<C>)>;
 
+pub type ChargeHeap<P> =
+    fn(&P, &<P as SearchProblem>::State, &mut HeapUse, &MemoryBudget) -> Result<(), Limit>;
+
 /// What generating a round reads.
 pub struct Sources<'a, P: Weighted, const MAXIMIZES: bool> {
     pub problem: &'a P,
@@ -32,13 +36,14 @@ pub struct Sources<'a, P: Weighted, const MAXIMIZES: bool> {
     /// The number of sources in each round. It does not depend on the threads, and so nor does the result.
     pub round_len: usize,
     pub filter: Filter<P::Cost, MAXIMIZES>,
-    pub heap_bytes_per_state: usize,
-    /// The most candidates that any earlier round has had.
+    /// Charges for the heap memory of a candidate, as the backend measures it.
+    pub charge_heap: ChargeHeap<P>,
+    /// About the most bytes that the candidates of a round take.
     #[cfg_attr(
         not(feature = "parallel"),
         expect(dead_code, reason = "only threads hold many rounds")
     )]
-    pub max_candidate_count: usize,
+    pub round_bytes: usize,
 }
 
 /// Calls the user's bound, and fills rounds on one thread or on many.
@@ -82,7 +87,7 @@ pub struct Round<P: Weighted, const MAXIMIZES: bool> {
     pub cut_off: Option<Error>,
     pub has_merged_states: bool,
     /// The charge for the heap memory that the candidates own.
-    pub heap_bytes: usize,
+    pub heap_use: HeapUse,
 }
 
 impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
@@ -93,7 +98,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
             goal: None,
             cut_off: None,
             has_merged_states: false,
-            heap_bytes: 0,
+            heap_use: HeapUse::default(),
         }
     }
 
@@ -130,7 +135,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let &Sources { problem, layer, sums, first_node, round_len, mut filter, .. } = sources;
-        let edge_bytes = size_of::<P::State>() + sources.heap_bytes_per_state;
+
         for index in indexes.take(round_len) {
             let (state, link) = &layer[index];
             let mut node = PathNode { parent: (first_node + index) as u32, edge: 0 };
@@ -151,8 +156,10 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
                 #[inline(always)]
                 |next, cost, exists| {
                     let sum = source_sum.plus(cost);
-                    let mut result = context.count_edge(node.edge as usize + 1, edge_bytes);
+                    let mut result =
+                        context.count_edge(node.edge as usize + 1, size_of::<P::State>());
                     if exists && sum.is_within(max_cost) && result.is_ok() {
+                        let old_len = self.candidates.len();
                         result = self.offer(
                             problem,
                             (next, sum.value),
@@ -161,6 +168,17 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
                             evaluate,
                             context,
                         );
+                        if needs_drop::<P::State>()
+                            && let Some(added) = self.candidates.get(old_len)
+                        {
+                            result = (sources.charge_heap)(
+                                problem,
+                                &added.state,
+                                &mut self.heap_use,
+                                &context.budget,
+                            )
+                            .map_err(Abort::from);
+                        }
                         if tracks_sums && sum.count_roundings() > 0 && result.is_ok() {
                             result =
                                 self.sums.push((node, sum), &context.budget).map_err(Abort::from);
@@ -175,11 +193,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
             )?;
             abort.map_or(Ok(()), Err)?;
             self.has_merged_states |= summary.has_merged_states;
-            if core::mem::needs_drop::<P::State>() {
-                let bytes = self.candidates.len().saturating_mul(sources.heap_bytes_per_state);
-                context.budget.charge(bytes - self.heap_bytes)?;
-                self.heap_bytes = bytes;
-            }
+
             context.count_expanded(1)?;
         }
         Ok(())

@@ -11,10 +11,14 @@ pub struct Limits {
     /// The most that [`Stats::states`] may reach. Unlimited by default, though a backend that
     /// stores states holds no more than 2³¹ at once.
     pub max_states: u64,
-    /// The most bytes of storage: 4 GiB by default. It includes an estimate of the heap that states
-    /// own, such as the text of a `String`, but not the returned solution. A reused `Search` may
-    /// hold up to an eighth more, in hash tables from earlier queries, and each thread pools up to
-    /// 16 MiB of freed buffers.
+    /// The most bytes of storage, not counting the returned solution: 4 GiB by default.
+    ///
+    /// It includes the heap memory that states own, such as the text of a `String`, exactly as
+    /// [`heap_bytes`](crate::SearchProblem::heap_bytes) gives it. Without that, `Hashed` and `Fingerprinted`
+    /// estimate it from `Hash`, which cannot show unused capacity, and other backends do not count it.
+    ///
+    /// A reused `Search` may hold up to an eighth more, in hash tables from earlier queries. An idle
+    /// thread keeps at most 2 MiB for its next query.
     pub max_memory: u64,
     /// Fixes the width of the beam in [`minimize`](crate::minimize) and [`maximize`](crate::maximize),
     /// which then search once, treat their bound as a mere evaluation, and prove nothing.

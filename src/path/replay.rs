@@ -32,6 +32,43 @@ pub fn replay<P: SearchProblem>(
     })
 }
 
+/// As `replay`, by the first move into each class that gives the path the stored cost there. `costs`
+/// has one for each state.
+#[cold]
+pub fn replay_by_costs<P: Weighted>(
+    problem: &P,
+    starts: &[P::State],
+    path: Vec<P::State>,
+    costs: &[P::Cost],
+) -> Result<Priced<P>, Abort> {
+    let mut index = 0;
+    let solution = replay_steps(problem, starts, path, |from, to| {
+        index += 1;
+        find_edge_by_cost(problem, (from, costs[index - 1]), (to, costs[index]))
+            .ok_or(Fault::NotRepeatable)
+    })?;
+    Ok((solution, require_no_overflow(costs[index])?))
+}
+
+/// The first edge from the state `from`, whose path costs `g`, that leads to `to` or into its class at `to_g`.
+pub fn find_edge_by_cost<P: Weighted>(
+    problem: &P,
+    (from, g): (&P::State, P::Cost),
+    (to, to_g): (&P::State, P::Cost),
+) -> Option<(P::Move, P::State)> {
+    let mut edge = None;
+    problem.try_weighted_successors(from, |mv, next, cost| {
+        if edge.is_none()
+            && g.plus(cost) == to_g
+            && (next == *to || is_in_class(problem, &next, to))
+        {
+            edge = Some((mv, next));
+        }
+        if edge.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    edge
+}
+
 /// As `replay`, by the cheapest move whose state `matches` the stored one. It also sums the costs.
 pub fn replay_cheapest<P: Weighted>(
     problem: &P,

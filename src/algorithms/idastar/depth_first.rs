@@ -8,12 +8,10 @@ use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
 use core::ops::{ControlFlow, Range};
 
-use core::mem::needs_drop;
-
 use super::filters::{MovePruning, TranspositionTable};
 use super::iteration::{Cutoffs, Outcome, Plan, Root};
-use crate::context::Context;
-use crate::error::{Abort, Error, Limit};
+use crate::context::{Context, HeapUse};
+use crate::error::{Abort, Error};
 use crate::memory::Buffer;
 use crate::problem::Weighted;
 use crate::state_table::Hashed;
@@ -36,14 +34,14 @@ pub trait DuplicateFilter<P: Weighted> {
     type LastMove: Default;
 
     /// Emits the children of `node`, each with whether it passes the filter's first, cheap test.
+    /// Returns whether it has replaced one by its representative.
     fn generate_children(
         &self,
         problem: &P,
         node: &Node<P, Self::LastMove>,
         parent: &Node<P, Self::LastMove>,
-        context: &mut Context<'_>,
         emit: impl FnMut(P::State, Self::LastMove, P::Cost, bool) -> ControlFlow<()>,
-    ) -> Result<(), Abort>;
+    ) -> Result<bool, Abort>;
 
     /// The state that the stack holds for the real state of a root.
     fn store_root(
@@ -74,40 +72,22 @@ pub fn search_subtrees<P: Weighted<State: Hash>, H: BuildHasher + Clone>(
     is_obsolete: &dyn Fn() -> bool,
     context: &mut Context<'_>,
 ) -> Result<Outcome<P>, Abort> {
-    let heap_bytes =
-        roots.first().map_or(0, |root| Hashed::<H>::estimate_heap_bytes(problem, &root.state));
     // Pruning may keep only the path that the table would cut off, so the two filters never mix.
     if const { P::PRUNES_MOVES } {
         let mut filter =
             MovePruning { root_move: roots.first().and_then(|root| root.last_move.as_ref()) };
-        search_depth_first(
-            problem,
-            roots,
-            (plan, heap_bytes),
-            heuristic,
-            &mut filter,
-            is_obsolete,
-            context,
-        )
+        search_depth_first(problem, roots, plan, heuristic, &mut filter, is_obsolete, context)
     } else {
-        table.reset(plan.cache_bytes / (size_of::<P::State>() + heap_bytes + 32), context)?;
-        search_depth_first(
-            problem,
-            roots,
-            (plan, heap_bytes),
-            heuristic,
-            table,
-            is_obsolete,
-            context,
-        )
+        table.reset(plan.cache_bytes, context)?;
+        search_depth_first(problem, roots, plan, heuristic, table, is_obsolete, context)
     }
 }
 
-/// Only a single root may have ancestors. `heap_bytes` is what a typical state owns.
-fn search_depth_first<P: Weighted, F: DuplicateFilter<P>>(
+/// Only a single root may have ancestors.
+fn search_depth_first<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
     problem: &P,
     roots: &[Root<P>],
-    (plan, heap_bytes): (Plan<P::Cost>, usize),
+    plan: Plan<P::Cost>,
     heuristic: &mut impl FnMut(&P::State) -> P::Cost,
     filter: &mut F,
     is_obsolete: &dyn Fn() -> bool,
@@ -134,10 +114,11 @@ fn search_depth_first<P: Weighted, F: DuplicateFilter<P>>(
     // The range of each level's unexpanded nodes.
     let mut levels = Buffer::<Range<u32>>::new();
     let mut children = Buffer::new();
-    let max_cached_count = plan.cache_bytes / (size_of::<Node<P, F::LastMove>>() + heap_bytes);
-    let target_child_count = TARGET_CHILD_COUNT.min(max_cached_count / 4);
     let mut batch_size = 1;
-    let mut charged_bytes = 0;
+    let [mut nodes_heap, mut children_heap] = <[HeapUse; 2]>::default();
+    for node in &nodes[..level_start] {
+        <Hashed>::charge_heap(problem, &node.state, &mut nodes_heap, &context.budget)?;
+    }
     while !is_obsolete() {
         let level = &nodes[level_start..];
         context.count_states(level.len() as u64)?;
@@ -150,16 +131,21 @@ fn search_depth_first<P: Weighted, F: DuplicateFilter<P>>(
             outcome.path = Some(path);
             break;
         }
-        if needs_drop::<P::State>() && nodes.len() * heap_bytes > charged_bytes {
-            context.budget.charge(nodes.len() * heap_bytes - charged_bytes)?;
-            charged_bytes = nodes.len() * heap_bytes;
+        for node in level {
+            <Hashed>::charge_heap(problem, &node.state, &mut nodes_heap, &context.budget)?;
         }
+        let heap_bytes =
+            if core::mem::needs_drop::<P::State>() { nodes_heap.get_mean_bytes() } else { 0 };
+        let max_cached_count = plan.cache_bytes / (size_of::<Node<P, F::LastMove>>() + heap_bytes);
+        let target_child_count = TARGET_CHILD_COUNT.min(max_cached_count / 4);
 
         let mut unexpanded =
             level_start as u32..u32::try_from(nodes.len()).map_err(|_| Error::TooManyStates)?;
         if unexpanded.is_empty() {
             let Some(shallower) = levels.pop() else { break };
             unexpanded = shallower;
+            let finished = nodes[unexpanded.end as usize..].iter().map(|node| &node.state);
+            <Hashed>::refund_heap(problem, finished, &mut nodes_heap, &context.budget);
             nodes.truncate(unexpanded.end as usize);
         }
         // Each node of a batch can hold a path of its own, so a deep search goes one at a time.
@@ -169,8 +155,15 @@ fn search_depth_first<P: Weighted, F: DuplicateFilter<P>>(
         if sources.start > unexpanded.start {
             levels.push(unexpanded.start..sources.start, &context.budget)?;
         }
-        let has_zero_cost_edge =
-            generate_batch(problem, filter, &nodes, sources, &mut children, heap_bytes, context)?;
+        let has_zero_cost_edge = generate_batch(
+            problem,
+            filter,
+            &nodes,
+            sources,
+            &mut children,
+            &mut children_heap,
+            context,
+        )?;
         if children.len() > target_child_count || source_count == batch_size {
             batch_size = (target_child_count * source_count / children.len().max(1))
                 .clamp(1, plan.batch_size);
@@ -191,41 +184,52 @@ fn search_depth_first<P: Weighted, F: DuplicateFilter<P>>(
         filter.drop_duplicates(problem, &mut nodes, level_start, context)?;
         outcome.duplicate_count += (unfiltered_len - nodes.len()) as u64;
     }
-    context.budget.refund(charged_bytes + nodes.bytes() + levels.bytes() + children.bytes());
+    context.budget.refund(nodes_heap.bytes() + nodes.bytes() + levels.bytes() + children.bytes());
     Ok(outcome)
 }
 
 /// Fills `children` with those of the nodes at `sources`. Returns whether an edge left `g` unchanged.
 #[inline(never)]
-fn generate_batch<P: Weighted, F: DuplicateFilter<P>>(
+fn generate_batch<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
     problem: &P,
     filter: &F,
     nodes: &[Node<P, F::LastMove>],
     sources: Range<u32>,
     children: &mut Buffer<Node<P, F::LastMove>>,
-    heap_bytes: usize,
+    heap_use: &mut HeapUse,
     context: &mut Context<'_>,
 ) -> Result<bool, Abort> {
     loop {
         let mut appender = children.appender();
         let mut has_zero_cost_edge = false;
+        let mut charged = Ok(());
         for index in sources.clone() {
             context.deadline.tick()?;
             let node = &nodes[index as usize];
             let source_g = node.g;
-            filter.generate_children(
+            let has_merged_states = filter.generate_children(
                 problem,
                 node,
                 &nodes[node.parent as usize],
-                context,
                 #[inline(always)]
                 |state, last_move, g, is_kept| {
                     has_zero_cost_edge |= g <= source_g;
-                    appender.push_if(is_kept, Node { state, last_move, g, parent: index });
+                    if is_kept && appender.remaining_capacity() > 0 {
+                        charged = charged.and_then(|()| {
+                            <Hashed>::charge_heap(problem, &state, heap_use, &context.budget)
+                        });
+                    }
+                    appender.push_if(
+                        is_kept & charged.is_ok(),
+                        Node { state, last_move, g, parent: index },
+                    );
                     appender.check_capacity()
                 },
             )?;
+            context.has_merged_states |= has_merged_states;
         }
+        charged?;
+        heap_use.clear(&context.budget);
         let overflow_count = appender.overflow_count();
         drop(appender);
         if overflow_count == 0 {
@@ -236,11 +240,6 @@ fn generate_batch<P: Weighted, F: DuplicateFilter<P>>(
         context.poll()?;
         children.clear();
         children.reserve(children.capacity() + overflow_count, &context.budget)?;
-        if children.capacity() > TARGET_CHILD_COUNT
-            && children.capacity() * heap_bytes > context.budget.remaining()
-        {
-            return Err(Limit::Memory.into());
-        }
     }
 }
 

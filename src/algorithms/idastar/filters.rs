@@ -27,9 +27,8 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
         problem: &P,
         node: &Node<P, Self::LastMove>,
         _: &Node<P, Self::LastMove>,
-        _: &mut Context<'_>,
         mut emit: impl FnMut(P::State, Self::LastMove, P::Cost, bool) -> ControlFlow<()>,
-    ) -> Result<(), Abort> {
+    ) -> Result<bool, Abort> {
         let last_move = node.last_move.as_ref().or(self.root_move);
         let g = node.g;
         // Returning early lets the compiler skip building the state (benchmark row "idastar with
@@ -48,7 +47,7 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
                 emit(state, Some(mv), g.plus(cost), check.accept::<P>(cost) & !is_redundant)
             },
         );
-        check.into_result()
+        check.into_result().map(|()| false)
     }
 
     fn store_root(
@@ -80,7 +79,7 @@ pub struct TranspositionTable<P: Weighted, H> {
     /// The parent in each link is an index in the stack.
     arena: Arena<P, P::Cost, Hashed<H>>,
     batch: Batch<P::State, P::Cost>,
-    max_len: usize,
+    max_bytes: usize,
 }
 
 impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> TranspositionTable<P, H> {
@@ -93,11 +92,11 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> TranspositionTable<P, H> 
         let () = Requires::<P>::NO_MAX_COST;
         let arena =
             Arena::new(tables.take_table(problem, &context.budget)?, ExpansionOptions::DEFAULT);
-        Ok(Self { arena, batch: Batch::new(), max_len: 0 })
+        Ok(Self { arena, batch: Batch::new(), max_bytes: 0 })
     }
 
-    pub fn reset(&mut self, max_len: usize, context: &Context<'_>) -> Result<(), Limit> {
-        self.max_len = max_len;
+    pub fn reset(&mut self, max_bytes: usize, context: &Context<'_>) -> Result<(), Limit> {
+        self.max_bytes = max_bytes;
         self.arena.clear(&context.budget)
     }
 }
@@ -113,9 +112,8 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
         problem: &P,
         node: &Node<P, ()>,
         parent: &Node<P, ()>,
-        context: &mut Context<'_>,
         mut emit: impl FnMut(P::State, (), P::Cost, bool) -> ControlFlow<()>,
-    ) -> Result<(), Abort> {
+    ) -> Result<bool, Abort> {
         let mut is_complete = true;
         let summary = ExpansionOptions::DEFAULT.follow_edges(
             problem,
@@ -131,13 +129,13 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
                 flow
             },
         )?;
-        context.has_merged_states |= summary.has_merged_states;
+
         // A start needs no incoming edge, so neither it nor its children need a reverse edge.
         let needs_reverse_edge = is_undirected::<P>() && is_complete && parent.g > Cost::ZERO;
         if needs_reverse_edge && !summary.has_reverse_edge {
             Err(Fault::NotReversible.into())
         } else {
-            Ok(())
+            Ok(summary.has_merged_states)
         }
     }
 
@@ -163,8 +161,8 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
         if nodes.len() == first_index {
             return Ok(());
         }
-        let Self { arena, batch, max_len } = self;
-        if arena.len() > *max_len {
+        let Self { arena, batch, max_bytes } = self;
+        if arena.len() * (size_of::<P::State>() + 32) + arena.heap_bytes() > *max_bytes {
             arena.clear(&context.budget)?;
         }
         let to_candidate = |node: Node<P, ()>| Candidate {

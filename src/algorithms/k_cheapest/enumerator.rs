@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
+use crate::algorithms::astar::trace_followed_path;
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
 use crate::best_first::{BestFirst, Step, evaluate_lower_bound, require_admissible_bound};
@@ -214,7 +215,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         if let Some((state, sum)) = prefix.last() {
             let spur = search.arena.insert_root(problem, state.clone(), sum.value, context)?.id;
             search.arena.close(spur);
-            search.set_path_sum(spur, *sum, context)?;
+            search.sums.set(spur, *sum, &context.budget)?;
             search.visit_edges(
                 problem,
                 WeightedForward,
@@ -263,8 +264,11 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         };
 
         let arena = &search.arena;
-        let get_step = |id: u32| (arena.state(id).clone(), search.get_path_sum(id));
-        let mut suffix = Vec::from_iter(arena.ancestors(goal).map(get_step));
+        let versions = trace_followed_path(problem, arena, goal).into_iter();
+        let mut suffix =
+            Vec::from_iter(versions.map(|version| {
+                (version.state.clone(), search.sums.get(version.id, version.link.g()))
+            }));
         suffix.truncate(suffix.len() - usize::from(!prefix.is_empty()));
         suffix.reverse();
         candidate.cost = arena.link(goal).g();
