@@ -1,6 +1,7 @@
 //! A layer census that outgrows memory, survives a kill, and spans machines.
 //! `docs/distributed.md` gives the protocol and the directory format.
 
+mod audit;
 mod cluster;
 mod directory;
 mod error;
@@ -18,6 +19,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::vec::Vec;
 
+use audit::audit_checkpoint;
 use cluster::{Cluster, Credentials, Secret};
 use directory::Directory;
 pub use error::CensusError;
@@ -25,8 +27,12 @@ use first_error::FirstError;
 use manifest::Manifest;
 use worker::Job;
 
+use crate::context::WORKER_STACK_BYTES;
 use crate::error::Error;
 use crate::problem::{Ranked, canonicalize_state, checked_rank};
+
+/// A shorter secret could be guessed from one recorded handshake.
+const MIN_SECRET_BYTES: usize = 16;
 
 /// Counts the states at each distance from a start, with the layers on disk.
 ///
@@ -85,7 +91,8 @@ pub struct Counted<P> {
 
 impl Census {
     /// A census in `directory` of the problem that `key` names. The key must change whenever the
-    /// moves or the ranking do.
+    /// moves or the ranking do. A run tests the stored layers against its moves, but only near the start
+    /// and at a sample of other states.
     pub fn new(key: impl Into<String>, directory: impl Into<PathBuf>) -> Self {
         Self {
             key: key.into(),
@@ -116,8 +123,8 @@ impl Census {
     /// It listens only on its own address; without this call it opens no socket.
     ///
     /// Every process needs the same `hosts` and the same `secret`, with which both ends of each
-    /// connection authenticate. Use at least 32 random bytes; [`run`](Self::run) rejects an empty
-    /// secret. The traffic that follows is **neither encrypted nor protected against modification**.
+    /// connection authenticate. Use at least 32 random bytes; [`run`](Self::run) rejects a
+    /// secret of under 16. The traffic that follows is **neither encrypted nor protected against modification**.
     pub fn cluster(
         mut self,
         hosts: impl IntoIterator<Item: Into<String>>,
@@ -163,14 +170,18 @@ impl Census {
             process: self.process,
             layers: Vec::new(),
         };
-        if self.secret.as_ref().is_some_and(|secret| secret.0.is_empty()) {
-            return Err(CensusError::Cluster("the cluster's secret is empty".into()));
+        if let Some(len) =
+            self.secret.as_ref().map(|secret| secret.0.len()).filter(|&len| len < MIN_SECRET_BYTES)
+        {
+            return Err(CensusError::Cluster(std::format!(
+                "the cluster's secret has {len} bytes, expected at least {MIN_SECRET_BYTES}"
+            )));
         }
         let credentials =
             self.secret.as_ref().map(|secret| Credentials::new(secret, &self.hosts, self.process));
         let addresses = cluster::resolve(&self.hosts, self.process)?;
         let mut directory = Directory::open(&self.directory, expected)?;
-        let mut layers = directory.manifest.layers.clone();
+        let mut layers = Vec::new();
         let cluster = Cluster::join(
             &addresses,
             credentials.as_ref(),
@@ -188,10 +199,10 @@ impl Census {
             }
         };
         cluster.monitor(&first_error, || {
-            // Verification can outlast the deadline, so it runs while heartbeats are being sent.
-            if directory.manifest.layers.len() > layers.len() {
-                directory.verify_retained_layers(&first_error)?;
-            }
+            // The audit can outlast the deadline, so it runs while heartbeats are being sent. It must pass
+            // before an older layer is deleted for one that only a peer has committed.
+            let audit = || audit_checkpoint(&problem, &directory, &first_error);
+            first_error.catch_user_panic(audit).ok_or(Error::Cancelled)??;
             directory.recover_checkpoint()?;
             layers.clone_from(&directory.manifest.layers);
             first_error.catch_user_panic(|| report(&layers));
@@ -202,7 +213,9 @@ impl Census {
                         let job = &job;
                         let commits = commits.clone();
                         let work = move || job.work(link, &commits);
-                        let named = thread::Builder::new().name("census-worker".into());
+                        let named = thread::Builder::new()
+                            .name("census-worker".into())
+                            .stack_size(WORKER_STACK_BYTES);
                         named.spawn_scoped(scope, work).map_err(|cause| Error::ThreadSpawn {
                             cause: std::string::ToString::to_string(&cause),
                         })?;

@@ -24,6 +24,11 @@ use crate::error::{Abort, Limit};
 /// [`Search::on_progress`](crate::Search::on_progress).
 pub type Progress<'a> = Box<dyn FnMut(&Stats) -> ControlFlow<()> + Send + 'a>;
 
+/// A worker runs the same user code as the main thread, whose stack is commonly 8 MiB and may have
+/// been raised. Stack pages take no memory until they are touched.
+#[cfg(any(feature = "parallel", feature = "distributed"))]
+pub const WORKER_STACK_BYTES: usize = if usize::BITS >= 64 { 64 << 20 } else { 8 << 20 };
+
 /// Expansions between calls of the progress callback.
 const POLL_INTERVAL: u64 = 1024;
 
@@ -31,12 +36,12 @@ pub type Context<'a> = ContextOf<Progress<'a>>;
 
 /// `R` is always a [`Progress`]. It is a parameter so that a `Search` needs no lifetime.
 pub struct ContextOf<R> {
-    pub limits: Limits,
-    pub stats: Stats,
-    pub budget: MemoryBudget,
-    pub deadline: Deadline,
+    pub(crate) limits: Limits,
+    pub(crate) stats: Stats,
+    pub(crate) budget: MemoryBudget,
+    pub(crate) deadline: Deadline,
     /// Whether this query has replaced a successor by its representative.
-    pub has_merged_states: bool,
+    pub(crate) has_merged_states: bool,
     progress: Option<R>,
     /// The count of expansions at which to poll next.
     next_poll: u64,
@@ -48,7 +53,7 @@ pub struct ContextOf<R> {
 
 impl<R> ContextOf<R> {
     #[inline]
-    pub fn new(limits: Limits, progress: Option<R>) -> Self {
+    pub(crate) fn new(limits: Limits, progress: Option<R>) -> Self {
         Self {
             limits,
             stats: Stats::default(),
@@ -64,7 +69,7 @@ impl<R> ContextOf<R> {
 
     /// Resets the counters and starts the deadline, for a new query.
     #[inline]
-    pub fn restart(&mut self) {
+    pub(crate) fn restart(&mut self) {
         self.budget = MemoryBudget::new(self.limits.max_memory);
         self.stats = Stats::default();
         self.max_states = self.limits.max_states;
@@ -80,18 +85,18 @@ impl<R> ContextOf<R> {
     }
 
     #[inline]
-    pub fn stats(&self) -> Stats {
+    pub(crate) fn stats(&self) -> Stats {
         Stats { peak_bytes: self.budget.peak() as u64, ..self.stats }
     }
 
     /// How many more states the limits admit.
     #[inline]
-    pub fn remaining_capacity(&self) -> u64 {
+    pub(crate) fn remaining_capacity(&self) -> u64 {
         self.max_states - self.stats.states
     }
 
     #[inline]
-    pub fn count_states(&mut self, found: u64) -> Result<(), Limit> {
+    pub(crate) fn count_states(&mut self, found: u64) -> Result<(), Limit> {
         self.stats.states += found;
         if self.stats.states <= self.max_states {
             return Ok(());
@@ -104,19 +109,19 @@ impl<R> ContextOf<R> {
 
 impl Context<'_> {
     /// A context for work of the library's own, under `limits` and this one's deadline.
-    pub fn child<'b>(&self, limits: Limits, progress: Option<Progress<'b>>) -> Context<'b> {
+    pub(crate) fn child<'b>(&self, limits: Limits, progress: Option<Progress<'b>>) -> Context<'b> {
         Context { deadline: self.deadline.clone(), ..Context::new(limits, progress) }
     }
 
     #[inline]
-    pub fn begin_layer(&mut self) -> Result<(), Abort> {
+    pub(crate) fn begin_layer(&mut self) -> Result<(), Abort> {
         self.is_too_deep = self.stats.depth >= self.limits.max_depth;
         self.max_states = if self.is_too_deep { self.stats.states } else { self.limits.max_states };
         if self.next_poll == u64::MAX { Ok(()) } else { self.poll() }
     }
 
     #[inline]
-    pub fn count_expanded(&mut self, expanded: u64) -> Result<(), Abort> {
+    pub(crate) fn count_expanded(&mut self, expanded: u64) -> Result<(), Abort> {
         self.stats.expanded += expanded;
         if self.stats.expanded >= self.next_poll { self.poll() } else { Ok(()) }
     }
@@ -124,7 +129,7 @@ impl Context<'_> {
     /// Enforces the limits at the edge `degree` of one state, for a search that does not buffer edges.
     /// A state may have only as many as would fit in memory, at `edge_bytes` each.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn count_edge(&mut self, degree: usize, edge_bytes: usize) -> Result<(), Abort> {
+    pub(crate) fn count_edge(&mut self, degree: usize, edge_bytes: usize) -> Result<(), Abort> {
         if degree.is_multiple_of(POLL_INTERVAL as usize) {
             self.poll()?;
             if degree.saturating_mul(edge_bytes) as u64 > self.limits.max_memory {
@@ -137,7 +142,7 @@ impl Context<'_> {
     /// Reads the clock and reports progress.
     #[cold]
     #[inline(never)]
-    pub fn poll(&mut self) -> Result<(), Abort> {
+    pub(crate) fn poll(&mut self) -> Result<(), Abort> {
         let stats = self.stats();
         self.next_poll =
             if self.needs_polling() { stats.expanded + POLL_INTERVAL } else { u64::MAX };

@@ -118,7 +118,11 @@ fn read_secret(path: &Path) -> Result<Vec<u8>> {
         }
     }
     while secret.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
-    anyhow::ensure!(!secret.is_empty(), "the secret is empty");
+    anyhow::ensure!(
+        secret.len() >= 16,
+        "the secret has {} bytes, expected at least 16",
+        secret.len()
+    );
     Ok(secret)
 }
 

@@ -75,9 +75,16 @@ impl Directory {
         self.manifest.layers.len().saturating_sub(2)..self.manifest.layers.len()
     }
 
-    /// Reads every local file of the retained layers, and checks it against `manifest`. A layer
-    /// that only a peer has committed must pass this before an older layer is deleted for it.
-    pub fn verify_retained_layers(&self, first_error: &FirstError) -> Result<(), CensusError> {
+    pub fn create_mismatch_error(&self, reason: String) -> CensusError {
+        CensusError::OtherCensus(self.path.clone(), reason)
+    }
+
+    /// Passes `visit` each local rank of the retained layers with its depth, and checks the files against `manifest`.
+    pub fn read_retained_layers(
+        &self,
+        first_error: &FirstError,
+        mut visit: impl FnMut(usize, u64) -> Result<(), CensusError>,
+    ) -> Result<(), CensusError> {
         for depth in self.retained_depths() {
             let mut state_count = 0;
             for thread in 0..self.manifest.threads {
@@ -89,6 +96,7 @@ impl Directory {
                     {
                         return Err(reader.create_corruption_error());
                     }
+                    visit(depth, rank)?;
                 }
             }
         }

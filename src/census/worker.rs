@@ -57,7 +57,7 @@ struct Worker<'a, P> {
 
 /// Which of `workers` owns a rank. Stored layers depend on this.
 #[inline]
-fn compute_owner(rank: u64, workers: usize) -> usize {
+pub fn compute_owner(rank: u64, workers: usize) -> usize {
     (((rank.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * workers as u64) >> 32) as usize
 }
 

@@ -11,12 +11,8 @@ use std::sync::{Mutex, OnceLock};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Context, Limits, Stats};
+use super::{Context, Limits, Stats, WORKER_STACK_BYTES};
 use crate::error::{Abort, Error};
-
-/// A worker runs the same user code as the main thread, whose stack is commonly 8 MiB and may have
-/// been raised. Stack pages take no memory until they are touched.
-const STACK_BYTES: usize = if usize::BITS >= 64 { 64 << 20 } else { 8 << 20 };
 
 /// Runs searches on a pool of threads; see [`Search::threads`](crate::Search::threads).
 #[derive(Debug)]
@@ -42,7 +38,7 @@ impl Threads {
         let start = || {
             ThreadPoolBuilder::new()
                 .num_threads(self.count)
-                .stack_size(STACK_BYTES)
+                .stack_size(WORKER_STACK_BYTES)
                 .build()
                 .map_err(|cause| Error::ThreadSpawn { cause: cause.to_string() })
         };
@@ -55,12 +51,12 @@ impl Threads {
 pub struct WorkerPool<'a>(&'a ThreadPool);
 
 impl WorkerPool<'_> {
-    pub fn threads(self) -> usize {
+    pub(crate) fn threads(self) -> usize {
         self.0.current_num_threads()
     }
 
     /// Runs `job` on the pool, and blocks until it is done.
-    pub fn install<R: Send>(
+    pub(crate) fn install<R: Send>(
         self,
         job: impl FnOnce() -> Result<R, Abort> + Send,
     ) -> Result<R, Abort> {
@@ -79,7 +75,7 @@ impl WorkerPool<'_> {
 
     /// Runs `work` for all `workers` at once, each with a context whose counts and charges go to
     /// `context`. The first error stops them all.
-    pub fn fork<W: Send>(
+    pub(crate) fn fork<W: Send>(
         self,
         context: &mut Context<'_>,
         workers: &mut [W],

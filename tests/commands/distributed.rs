@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use crate::run::{assert_rejected, create_command, run_for_stdout};
 
-const SECRET: &str = "test secret";
+const SECRET: &str = "the secret of this test";
 
 /// Killed when dropped, so that a failing test leaves nothing running.
 struct Process(Child, BufReader<ChildStdout>, String);
@@ -405,7 +405,9 @@ fn start_with_second_secret(cluster: &Cluster, options: &str, secret: &[u8]) -> 
 #[test]
 fn wrong_secret_is_reported_by_both_processes() {
     let cluster = Cluster::new(2);
-    for process in start_with_second_secret(&cluster, "hanoi:3 --deadline 3", b"other") {
+    for process in
+        start_with_second_secret(&cluster, "hanoi:3 --deadline 3", b"the secret of another")
+    {
         process.assert_fails(AUTHENTICATION_ERROR);
     }
 }
@@ -424,14 +426,14 @@ fn secret_file_ignores_byte_order_mark_and_trailing_newline() {
 }
 
 #[test]
-fn hosts_option_requires_a_non_empty_secret_file() {
+fn hosts_option_requires_a_secret_of_16_bytes() {
     let cluster = Cluster::new(2);
     let line = cluster.format_command_line(0, "hanoi:3");
     assert_rejected(line.split("--secret-file").next().unwrap(), "", "--secret-file <FILE>");
     assert_rejected(&format!("{line}-missing"), "", "secret-missing");
-    for secret in ["", "\n", "\u{feff}\r\n"] {
+    for (secret, len) in [("", 0), ("\u{feff}\r\n", 0), ("fifteen letters\n", 15)] {
         fs::write(cluster.directory.path().join("secret"), secret).unwrap();
-        assert_rejected(&line, "", "the secret is empty");
+        assert_rejected(&line, "", &format!("the secret has {len} bytes, expected at least 16"));
     }
 }
 

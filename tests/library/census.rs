@@ -1,6 +1,7 @@
 //! The census on disk, within one process.
 
 use std::assert_matches;
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow::{Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -209,11 +210,12 @@ fn broken_adapters_stop_every_worker() {
 }
 
 #[test]
-fn empty_secret_is_rejected_before_any_file_is_created() {
+fn short_secret_is_rejected_before_any_file_is_created() {
     let directory = tempfile::tempdir().unwrap();
-    let census = Census::new("line", directory.path()).cluster(["127.0.0.1:1"], 0, "");
+    let census =
+        Census::new("line", directory.path()).cluster(["127.0.0.1:1"], 0, "fifteen letters");
     let error = run_census(&census, Line(4), 0).unwrap_err();
-    assert_eq!(error.to_string(), "the cluster's secret is empty");
+    assert_eq!(error.to_string(), "the cluster's secret has 15 bytes, expected at least 16");
     assert_eq!(fs::read_dir(directory).unwrap().count(), 0);
 }
 
@@ -222,4 +224,101 @@ fn debug_output_does_not_depend_on_the_secret() {
     let format_census =
         |secret| format!("{:?}", Census::new("line", "run").cluster(["127.0.0.1:1"], 0, secret));
     assert_eq!(format_census("first"), format_census("another secret"));
+}
+
+/// A ladder with too many edges to compute again. From `first_changed_rung` on, it either has further
+/// edges that skip a rung, or has lost its edges between rungs.
+struct Ladder {
+    first_changed_rung: u64,
+    has_shortcuts: bool,
+}
+
+impl SearchProblem for Ladder {
+    type State = u64;
+    type Move = ();
+    const REVERSIBLE: bool = true;
+
+    fn successors(&self, &state: &u64, mut emit: impl FnMut((), u64)) {
+        // A rung is a clique of 128 states, so that few layers have many edges.
+        let rung = state / 128;
+        (0..128).for_each(|index| emit((), rung * 128 + index));
+        for other in (rung.saturating_sub(2)..40.min(rung + 3)).filter(|&other| other != rung) {
+            let is_changed = rung.min(other) >= self.first_changed_rung;
+            let is_adjacent = other.abs_diff(rung) == 1;
+            if if is_changed { self.has_shortcuts } else { is_adjacent } {
+                emit((), other * 128 + state % 128);
+            }
+        }
+    }
+
+    fn is_goal(&self, _: &u64) -> bool {
+        false
+    }
+}
+
+impl Ranked for Ladder {
+    fn rank_count(&self) -> u64 {
+        40 * 128
+    }
+
+    fn rank(&self, &state: &u64) -> u64 {
+        state
+    }
+
+    fn unrank(&self, rank: u64) -> u64 {
+        rank
+    }
+}
+
+#[test]
+fn a_reused_key_with_other_moves_is_refused_and_changes_nothing() {
+    let read_files = |root: &Path| {
+        let paths =
+            fs::read_dir(join_process_path(root, "")).unwrap().map(|entry| entry.unwrap().path());
+        BTreeMap::from_iter(paths.map(|path| (path.clone(), fs::read(path).ok())))
+    };
+    let assert_refused = |census: &Census, root: &Path, ladder: Ladder, phrase: &str| {
+        let files = read_files(root);
+        let error =
+            census.run(ladder, 0, |_| panic!("no layer may be reported")).map(drop).unwrap_err();
+        assert!(
+            matches!(&error, CensusError::OtherCensus(_, reason) if reason.contains(phrase)),
+            "{error}"
+        );
+        assert_eq!(read_files(root), files);
+    };
+    let create_ladder =
+        |first_changed_rung, has_shortcuts| Ladder { first_changed_rung, has_shortcuts };
+    let directory = tempfile::tempdir().unwrap();
+    let root = directory.path();
+    let census = Census::new("ladder", root).threads(1);
+    let obstacle = join_process_path(root, "layer-16-thread-0");
+    let obstruct = |_: &[u64]| Continue(fs::create_dir_all(&obstacle).unwrap());
+    assert!(census.run(create_ladder(99, false), 0, obstruct).is_err());
+    assert_refused(&census, root, create_ladder(0, true), "layer 1 has 128 states, expected 129");
+    assert_refused(&census, root, create_ladder(12, false), "no edge leads to rank");
+    assert_refused(&census, root, create_ladder(12, true), "is missing from layer 15");
+
+    fs::remove_dir(&obstacle).unwrap();
+    assert_eq!(run_census(&census, create_ladder(99, false), 0).unwrap().layer_sizes().len(), 41);
+    assert_refused(&census, root, create_ladder(3, false), "layer 4 has 128 states, expected 127");
+}
+
+#[test]
+fn workers_have_at_least_the_stack_of_a_main_thread() {
+    let rank = |n| {
+        // The calling thread ranks only the start.
+        if n > 0 {
+            use_stack();
+        }
+        n
+    };
+    #[inline(never)]
+    fn use_stack() {
+        std::hint::black_box(&mut std::mem::MaybeUninit::<[u8; 3 << 20]>::uninit());
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let counted =
+        run_census(&Census::new("line", directory.path()), FaultyLine { rank, ..VALID_LINE }, 0);
+    assert!(counted.unwrap().layer_sizes().len() > 1);
 }
