@@ -8,8 +8,8 @@ use core::fmt;
 use core::hash::Hash;
 use core::ops::Sub;
 
-use graph::IdGraph;
-use table::{DistanceTable, keep_greater};
+use graph::{IdGraph, keep_greater};
+use table::DistanceTable;
 
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
@@ -54,6 +54,9 @@ impl<P: Weighted<State: Hash, Cost: Sub<Output = P::Cost>>> Landmarks<P> {
     /// It expands each state once, and then runs Dijkstra's algorithm `2 * count` times on a copy of
     /// the edges. It keeps the states, and `2 * count` costs for each. Both halve if every edge has a
     /// reverse edge of the same cost.
+    ///
+    /// An edge that costs far more than nine in ten others may count for less than its cost, so that it
+    /// neither overflows a distance nor takes the precision of a float. The heuristic stays consistent.
     ///
     /// # Errors
     /// As for [`dijkstra_all`](crate::dijkstra_all).
@@ -101,8 +104,8 @@ fn compute_bound<C: Cost + Sub<Output = C>>(from: [&[C]; 2], to: [&[C]; 2], inde
 
 impl<P: Weighted<Cost: Sub<Output = P::Cost>>, B: StoresStates<P>> Landmarks<P, B> {
     /// An admissible and consistent heuristic for the cost to `goal`, from all the landmarks. It marks
-    /// a state as a dead end where they prove that it has no path. It is 0 for a state that the build
-    /// did not reach.
+    /// a state as a dead end where they prove that it has no path. It is 0 if the build did not
+    /// reach the state or the goal, as when a query inserts a node into an edge.
     ///
     /// # Complexity
     /// Each call is one lookup, and O(`count`) arithmetic.
@@ -157,9 +160,7 @@ impl<P: Weighted<Cost: Sub<Output = P::Cost>>, B: StoresStates<P>> Landmarks<P, 
     ) -> impl Fn(&P::State) -> P::Cost + Clone + use<'a, P, B, I> {
         let goal_row = self.find_row(goal);
         move |state| {
-            let Some(from) = self.find_row(state) else { return Cost::ZERO };
-            // The stored states lead only to each other.
-            let Some(to) = goal_row else { return Cost::MAX };
+            let Some((from, to)) = self.find_row(state).zip(goal_row) else { return Cost::ZERO };
             let bound = indexes
                 .clone()
                 .map(|index| compute_bound(from, to, index))

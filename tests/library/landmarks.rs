@@ -135,3 +135,31 @@ fn float_heuristics_are_consistent_far_from_every_landmark() {
         assert_eq!(found.unwrap().unwrap().0.moves().len(), 3);
     }
 }
+
+#[test]
+fn a_goal_that_the_build_has_not_seen_has_no_dead_ends() {
+    let landmarks =
+        Landmarks::build(from_weighted_fn(|&n: &u32| [((n + 1) % 4, 2u32)]), 0, 2).unwrap();
+    assert_eq!([landmarks.heuristic_to(&99)(&0), landmarks.heuristic_between(&0, &99)(&2)], [0, 0]);
+}
+
+#[test]
+fn an_outlier_edge_leaves_the_other_distances() {
+    fn estimate<C: statewalk::Cost + Sub<Output = C>>(step: C, outlier: C) -> [C; 2] {
+        let line = from_weighted_fn(|&n: &u32| {
+            (n < 100).then_some((n + 1, if n == 80 { outlier } else { step }))
+        });
+        let landmarks = Landmarks::build(line, 0, 16).unwrap();
+        [landmarks.heuristic_to(&50)(&0), landmarks.heuristic_to(&100)(&90)]
+    }
+    for outlier in [1e6, 1e9, 1e30, f32::MAX] {
+        let [near, far] = estimate(1.1, outlier);
+        assert!(
+            (54.8..=55.0).contains(&near) && (10.9..=11.0).contains(&far),
+            "{outlier}: {near}, {far}"
+        );
+    }
+    for outlier in [u32::MAX / 2, u32::MAX - 1, u32::MAX] {
+        assert_eq!(estimate(3, outlier), [150, 30], "{outlier}");
+    }
+}

@@ -1,5 +1,6 @@
 //! A finite problem as adjacency arrays over ids, on which a search is fast and can run backward.
 
+use alloc::vec::Vec;
 use core::ops::ControlFlow::{Break, Continue};
 use core::ops::Sub;
 
@@ -8,8 +9,15 @@ use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Limit};
 use crate::memory::Buffer;
-use crate::problem::{Cost, Ranked, SearchProblem, Weighted};
+use crate::problem::{Cost, Ranked, SearchProblem, Weighted, compare};
 use crate::state_table::StateTable;
+
+const MAX_SAMPLE_LEN: usize = 1024;
+
+#[inline(always)]
+pub fn keep_greater<C: Cost>(a: C, b: C) -> C {
+    if a > b { a } else { b }
+}
 
 #[derive(Debug)]
 pub struct IdGraph<C> {
@@ -99,6 +107,22 @@ impl<C: Cost> IdGraph<C> {
                 edges.sort_unstable_by_key(|edge| edge.0);
                 edges == transpose.get_edges(id)
             })
+    }
+
+    /// A cost that nine in ten of the positive edges do not exceed, and the greatest cost.
+    pub fn measure_costs(&self) -> (C, C) {
+        let positive_costs = || self.edges.iter().map(|edge| edge.1).filter(|&cost| cost > C::ZERO);
+        let stride = positive_costs().count().div_ceil(MAX_SAMPLE_LEN) | 1;
+        let mut sample = Vec::from_iter(positive_costs().step_by(stride));
+        sample.sort_unstable_by(|a, b| compare(a, b));
+        let typical_cost =
+            sample.get(sample.len().saturating_sub(1) * 9 / 10).copied().unwrap_or(C::ZERO);
+        (typical_cost, positive_costs().fold(C::ZERO, keep_greater))
+    }
+
+    /// Lowers each cost that is above `max_cost` to that.
+    pub fn clamp_costs(&mut self, max_cost: C) {
+        self.edges.iter_mut().filter(|edge| edge.1 > max_cost).for_each(|edge| edge.1 = max_cost);
     }
 
     /// Rounds each float cost down to a multiple of the spacing of floats at `ceiling`.

@@ -2,7 +2,7 @@
 
 use core::ops::Sub;
 
-use super::graph::IdGraph;
+use super::graph::{IdGraph, keep_greater};
 use crate::arena::{Arena, ExpansionOptions};
 use crate::best_first::{BestFirst, prioritize_by_cost};
 use crate::context::Context;
@@ -35,14 +35,11 @@ fn find_distances<C: Cost>(
     let state_count = core::mem::take(&mut context.stats.states);
     search.clear(context)?;
     search.seed(graph, &[source], &mut prioritize_by_cost, context)?;
-    search.find_target(graph, WeightedForward, &mut prioritize_by_cost, |_| false, context)?;
+    let result =
+        search.find_target(graph, WeightedForward, &mut prioritize_by_cost, |_| false, context);
     context.stats.states = state_count;
+    result?;
     Ok(search.arena.links().iter().map(|link| link.g()).fold(C::ZERO, keep_greater))
-}
-
-#[inline(always)]
-pub fn keep_greater<C: Cost>(a: C, b: C) -> C {
-    if a > b { a } else { b }
 }
 
 impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
@@ -51,7 +48,7 @@ impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
         count: usize,
         context: &mut Context<'_>,
     ) -> Result<Self, Error> {
-        let mut transpose = graph.transpose(context)?;
+        let transpose = graph.transpose(context)?;
         let is_symmetric = graph.is_symmetric(&transpose);
         let landmark_count = count.min(graph.len());
         let mut table =
@@ -63,24 +60,45 @@ impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
         let search =
             &mut BestFirst::new(Arena::new(id_table, ExpansionOptions::IGNORE_GOALS), context);
         search.open.max_depth = u64::MAX;
+        // Lowering a cost keeps the heuristic consistent. An outlier may take half the digits of a float.
+        let (typical_cost, mut max_cost) = graph.measure_costs();
         if C::EPSILON > 0.0 {
-            table.max_distance = find_distances(search, &graph, 0, context)?;
+            let cap = typical_cost.times(((1.0 / C::EPSILON) as u64).isqrt() as f64);
+            max_cost = if cap < max_cost { cap } else { max_cost };
         }
-        // The difference of two rounded distances could overestimate. Float costs are therefore rounded
-        // down, so that every sum up to a ceiling is exact.
+        let graphs = &mut [graph, transpose][..if is_symmetric { 1 } else { 2 }];
         loop {
-            let ceiling = table.max_distance.times(3.0);
-            if C::EPSILON > 0.0 && ceiling < C::MAX.times(0.25) {
-                graph.round_costs_down(ceiling);
-                transpose.round_costs_down(ceiling);
+            graphs.iter_mut().for_each(|graph| graph.clamp_costs(max_cost));
+            match table.fill_exactly(graphs, search, context) {
+                Err(Error::CostOverflow) if max_cost > typical_cost => {
+                    max_cost = keep_greater(typical_cost, max_cost.times(1.0 / 256.0));
+                }
+                result => return result.map(|()| table),
             }
-            table.fill(
-                &[&graph, &transpose][..if is_symmetric { 1 } else { 2 }],
-                search,
-                context,
-            )?;
-            if C::EPSILON == 0.0 || table.max_distance <= ceiling {
-                return Ok(table);
+        }
+    }
+
+    /// The difference of two rounded distances could overestimate. Float costs are therefore rounded
+    /// down, so that every sum up to a ceiling is exact.
+    fn fill_exactly(
+        &mut self,
+        graphs: &mut [IdGraph<C>],
+        search: &mut IdSearch<C>,
+        context: &mut Context<'_>,
+    ) -> Result<(), Error> {
+        self.max_distance = if C::EPSILON > 0.0 {
+            find_distances(search, &graphs[0], 0, context)?
+        } else {
+            C::ZERO
+        };
+        loop {
+            let ceiling = self.max_distance.times(3.0);
+            if C::EPSILON > 0.0 && ceiling < C::MAX.times(0.25) {
+                graphs.iter_mut().for_each(|graph| graph.round_costs_down(ceiling));
+            }
+            self.fill(graphs, search, context)?;
+            if C::EPSILON == 0.0 || self.max_distance <= ceiling {
+                return Ok(());
             }
         }
     }
@@ -88,7 +106,7 @@ impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
     /// Chooses each landmark as the state that is farthest from those before it.
     fn fill(
         &mut self,
-        graphs: &[&IdGraph<C>],
+        graphs: &[IdGraph<C>],
         search: &mut IdSearch<C>,
         context: &mut Context<'_>,
     ) -> Result<(), Error> {
