@@ -52,13 +52,13 @@ pub struct Arena<P: SearchProblem, C, B> {
     /// (benchmark row "bfs, `Vec`s of 100 pairs").
     keys: Buffer<u32>,
     table: PooledTable<B>,
-    pub fronts: Fronts,
+    pub(crate) fronts: Fronts,
     versions: Versions<P::State, C>,
     /// The number of states that fit in every buffer and in the table.
     capacity: usize,
     min_live_id: usize,
     heap_use: HeapUse,
-    pub options: ExpansionOptions,
+    pub(crate) options: ExpansionOptions,
 }
 
 impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
@@ -66,7 +66,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     const STORES_KEYS: bool = !is_small::<P::State>() && !P::HAS_DOMINANCE;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(table: PooledTable<B>, options: ExpansionOptions) -> Self {
+    pub(crate) fn new(table: PooledTable<B>, options: ExpansionOptions) -> Self {
         Self {
             states: Buffer::new(),
             links: Buffer::new(),
@@ -82,68 +82,68 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.states.len()
     }
 
     #[inline(always)]
-    pub fn states(&self) -> &[P::State] {
+    pub(crate) fn states(&self) -> &[P::State] {
         &self.states
     }
 
     #[inline(always)]
-    pub fn links(&self) -> &[Link<C>] {
+    pub(crate) fn links(&self) -> &[Link<C>] {
         &self.links
     }
 
     #[inline(always)]
-    pub fn state(&self, id: u32) -> &P::State {
+    pub(crate) fn state(&self, id: u32) -> &P::State {
         &self.states[id as usize]
     }
 
     #[inline(always)]
-    pub fn link(&self, id: u32) -> Link<C> {
+    pub(crate) fn link(&self, id: u32) -> Link<C> {
         self.links[id as usize]
     }
 
     #[inline(always)]
-    pub fn backend(&self) -> &B {
+    pub(crate) fn backend(&self) -> &B {
         &self.table.backend
     }
 
     /// The bytes that are charged for the heap memory of the states.
-    pub fn heap_bytes(&self) -> usize {
+    pub(crate) fn heap_bytes(&self) -> usize {
         self.heap_use.bytes()
     }
 
     /// Marks the state `id` as expanded, and returns its link as that was.
     #[inline(always)]
-    pub fn close(&mut self, id: u32) -> Link<C> {
+    pub(crate) fn close(&mut self, id: u32) -> Link<C> {
         let link = &mut self.links[id as usize];
         replace(link, link.to_closed())
     }
 
     #[inline(always)]
-    pub fn set_link(&mut self, id: u32, link: Link<C>) {
+    pub(crate) fn set_link(&mut self, id: u32, link: Link<C>) {
         self.links[id as usize] = link;
     }
 
     /// Undoes `close`.
-    pub fn reopen(&mut self, id: u32) {
+    pub(crate) fn reopen(&mut self, id: u32) {
         let link = &mut self.links[id as usize];
         *link = Link::new(link.parent(), link.g());
     }
 
     /// The ids from `id` back to its root.
     #[inline]
-    pub fn ancestors(&self, id: u32) -> impl Iterator<Item = u32> + Clone {
+    pub(crate) fn ancestors(&self, id: u32) -> impl Iterator<Item = u32> + Clone {
         let get_parent = |&id: &u32| Some(self.link(id).parent()).filter(|&parent| parent != id);
         core::iter::successors(Some(id), get_parent)
     }
 
     /// Appends the states from `id` back to its root, which is `depth` edges away.
     #[inline]
-    pub fn trace_back(&self, mut id: u32, depth: u64, path: &mut Vec<P::State>) {
+    pub(crate) fn trace_back(&self, mut id: u32, depth: u64, path: &mut Vec<P::State>) {
         let states = &self.states[..];
         let links = &self.links[..];
         path.extend((0..depth as usize + 1).map(|_| {
@@ -154,7 +154,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     /// The states from `id` back to its root.
-    pub fn path_from(&self, id: u32) -> Result<Vec<P::State>, Limit> {
+    pub(crate) fn path_from(&self, id: u32) -> Result<Vec<P::State>, Limit> {
         let len = self.ancestors(id).count() as u64;
         let mut path = try_vec_with_capacity(len)?;
         self.trace_back(id, len - 1, &mut path);
@@ -162,7 +162,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     /// The states from the root of `id` to `id`.
-    pub fn path_to(&self, id: u32) -> Result<Vec<P::State>, Limit> {
+    pub(crate) fn path_to(&self, id: u32) -> Result<Vec<P::State>, Limit> {
         let mut path = self.path_from(id)?;
         path.reverse();
         Ok(path)
@@ -171,7 +171,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
 
 impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Inserts a real `state` as a root with the cost `g`, unless it is stored already.
-    pub fn insert_root(
+    pub(crate) fn insert_root(
         &mut self,
         problem: &P,
         state: P::State,
@@ -187,7 +187,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Inserts a state that is in its stored form, unless it is stored already.
     #[inline]
-    pub fn insert_state(
+    pub(crate) fn insert_state(
         &mut self,
         problem: &P,
         state: P::State,
@@ -200,7 +200,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// As `insert_state`. It returns the id, and `state` itself if that is a duplicate.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn insert_or_return(
+    pub(crate) fn insert_or_return(
         &mut self,
         problem: &P,
         state: P::State,
@@ -220,7 +220,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// As `insert_state`, but a stored state takes `link` if that is cheaper. Returns its id, and
     /// what changed, if anything.
     #[inline(always)]
-    pub fn relax_state(
+    pub(crate) fn relax_state(
         &mut self,
         problem: &P,
         state: P::State,
@@ -285,7 +285,11 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Reserves capacity for `additional` more states.
     #[inline(always)]
-    pub fn reserve(&mut self, additional: usize, context: &mut Context<'_>) -> Result<(), Abort> {
+    pub(crate) fn reserve(
+        &mut self,
+        additional: usize,
+        context: &mut Context<'_>,
+    ) -> Result<(), Abort> {
         while !self.try_reserve(additional, &context.budget)? {
             context.poll()?;
         }
@@ -294,7 +298,11 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// One step of `reserve`, which takes only microseconds. Returns whether it has finished.
     #[inline(always)]
-    pub fn try_reserve(&mut self, additional: usize, budget: &MemoryBudget) -> Result<bool, Abort> {
+    pub(crate) fn try_reserve(
+        &mut self,
+        additional: usize,
+        budget: &MemoryBudget,
+    ) -> Result<bool, Abort> {
         if self.len() + additional <= self.capacity {
             Ok(true)
         } else {
@@ -329,7 +337,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// No id below `id` will be looked up again.
     #[inline]
-    pub fn evict_below(&mut self, id: usize) {
+    pub(crate) fn evict_below(&mut self, id: usize) {
         self.min_live_id = id;
         B::evict_below(&mut self.table, id);
     }

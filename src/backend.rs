@@ -1,6 +1,7 @@
 //! Which engine each backend uses, and the bounds that name what a backend can do.
 //!
-//! Each trait here is sealed: it needs items that only this crate can name.
+//! Each trait here is sealed: it needs items that only this crate can name. Other crates can still reach
+//! those types through the hidden items, so their fields and methods must be `pub(crate)`.
 
 #[cfg(feature = "fingerprint")]
 mod fingerprinted;

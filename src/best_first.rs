@@ -304,24 +304,21 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
         max_count: usize,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        let mut sources = core::mem::take(&mut self.sources);
-        let mut remaining_count = max_count;
-        while self.expanded_count < sources.len() && remaining_count > 0 {
-            let old_reopening_count = self.open.reopening_count;
-            let pending = &sources[self.expanded_count..];
-            let count = match pending[..pending.len().min(remaining_count)] {
-                [source] if Self::needs_path_sums(problem, direction) => {
+        let sources = core::mem::take(&mut self.sources);
+        let end = sources.len().min(self.expanded_count.saturating_add(max_count));
+        while self.expanded_count < end {
+            self.expanded_count += match sources[..] {
+                [source] => {
                     self.expand_state(problem, direction, source, priority, context).map(|()| 1)?
                 }
-                ref pending => self.expand_batch(problem, direction, pending, priority, context)?,
+                _ => self.expand_batch(
+                    problem,
+                    direction,
+                    &sources[self.expanded_count..end],
+                    priority,
+                    context,
+                )?,
             };
-            self.expanded_count += count;
-            remaining_count -= count;
-            if self.open.reopening_count > old_reopening_count {
-                // A reopened source is queued again, and its state no longer belongs to its `g`.
-                sources.remove_first(core::mem::take(&mut self.expanded_count));
-                sources.retain(|&(id, g)| self.arena.link(id).g() == g);
-            }
         }
         self.sources = sources;
         if self.expanded_count == self.sources.len() {

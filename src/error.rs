@@ -135,7 +135,7 @@ pub enum Abort {
 
 impl Abort {
     /// The fault, if this is one.
-    pub fn to_fault(&self) -> Option<Fault> {
+    pub(crate) fn to_fault(&self) -> Option<Fault> {
         match Error::from(self.clone()) {
             Error::Adapter { fault, .. } => Some(fault),
             _ => None,

@@ -124,7 +124,7 @@ pub struct FingerprintFrontier<S> {
 }
 
 impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
-    pub fn new(budget: &MemoryBudget) -> Result<Self, Limit> {
+    pub(crate) fn new(budget: &MemoryBudget) -> Result<Self, Limit> {
         let table = TablePool::new(Hashed::new()).take_table(&Fingerprints::NEW, budget)?;
         Ok(Self {
             seen: Arena::new(table, ExpansionOptions::IGNORE_GOALS),
@@ -305,7 +305,13 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
         Ok(self.seen.find_id(&Edgeless::NEW, &fingerprint)?.map(Node::from))
     }
 
-    fn trace(&self, problem: &P, node: Node, path: &mut Vec<P::State>) -> Result<(), Abort> {
+    fn trace(
+        &self,
+        problem: &P,
+        node: Node,
+        _: &[P::State],
+        path: &mut Vec<P::State>,
+    ) -> Result<(), Abort> {
         let ids = Vec::from_iter(self.seen.ancestors(node as u32));
         let mut fingerprinter = Fingerprinter::default();
         let old_len = path.len();

@@ -22,14 +22,14 @@ pub enum Retention {
 /// Which new states end a layer early. It is data, not a closure, so that threads can share it.
 #[derive(Debug)]
 pub struct StopCondition<'a, F> {
-    pub at_goal: bool,
+    pub(crate) at_goal: bool,
     /// The other side of a bidirectional search.
-    pub on_meeting: Option<&'a F>,
+    pub(crate) on_meeting: Option<&'a F>,
 }
 
 impl<F> StopCondition<'_, F> {
-    pub const NEVER: Self = Self { at_goal: false, on_meeting: None };
-    pub const AT_GOAL: Self = Self { at_goal: true, on_meeting: None };
+    pub(crate) const NEVER: Self = Self { at_goal: false, on_meeting: None };
+    pub(crate) const AT_GOAL: Self = Self { at_goal: true, on_meeting: None };
 }
 
 /// A frontier's own identifier for one of its states: an id or a rank.
@@ -71,8 +71,15 @@ pub trait Frontier<P: SearchProblem>: Sized {
     /// Finds a state of the last layer. Earlier ones may have been evicted.
     fn find(&self, problem: &P, state: &P::State) -> Result<Option<Node>, Abort>;
 
-    /// Appends the states from `node`, which is in the last layer, back to layer 0.
-    fn trace(&self, problem: &P, node: Node, path: &mut Vec<P::State>) -> Result<(), Abort>;
+    /// Appends the states from `node`, which is in the last layer, back to layer 0. `starts` are
+    /// those of a forward side.
+    fn trace(
+        &self,
+        problem: &P,
+        node: Node,
+        starts: &[P::State],
+        path: &mut Vec<P::State>,
+    ) -> Result<(), Abort>;
 
     /// Turns a finished backward search into a table.
     fn into_table(

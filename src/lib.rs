@@ -127,8 +127,7 @@ pub use exploration::{Exploration, Explored, Side};
 #[cfg(feature = "fingerprint")]
 pub use fingerprinted::Fingerprinted;
 pub use path::{Incumbent, Solution, Starts};
-#[doc(hidden)]
-pub use problem::CostLookup;
+
 pub use problem::{
     Cost, KnownGoals, Ranked, SearchProblem, Weighted, from_fn, from_moves_fn, from_weighted_fn,
 };
@@ -155,4 +154,10 @@ pub mod generic {
     pub use crate::context::Progress;
     pub use crate::frontier::OneThread;
     pub use crate::path::{Cheapest, Found, NextMove, Optimized, Priced};
+}
+
+/// What `forward_problem!` expands to.
+#[doc(hidden)]
+pub mod macro_support {
+    pub use crate::problem::{CostLookup, add_edge_costs, least_cost_between};
 }

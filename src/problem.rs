@@ -25,10 +25,10 @@ pub use closures::{
     FromFn, Inverse, Label, Named, OneWay, TwoWay, WayBack, from_fn, from_moves_fn,
     from_weighted_fn,
 };
-pub use cost::{Cost, CostLookup, Weighted};
+pub use cost::{Cost, CostLookup, Weighted, add_edge_costs, least_cost_between};
 pub(crate) use cost::{
-    compare, keep_cheaper, least_cost_between, require_no_overflow, scan_cost_between,
-    validate_bound, validate_max_cost,
+    compare, keep_cheaper, require_no_overflow, scan_cost_between, validate_bound,
+    validate_max_cost,
 };
 pub use dominance::WithDominance;
 pub(crate) use dominance::hash_dominance_key;
@@ -432,6 +432,14 @@ pub trait SearchProblem {
     /// Whether this is a closure that has been given no predecessors. It only improves a diagnostic.
     #[doc(hidden)]
     const LACKS_PREDECESSORS: bool = false;
+
+    /// Whether `forward_problem!` has written `successors`, and `predecessors`. Only then may it bypass
+    /// them for the faster variants of the problem inside.
+    #[doc(hidden)]
+    const FORWARDS_SUCCESSORS: bool = false;
+
+    #[doc(hidden)]
+    const FORWARDS_PREDECESSORS: bool = false;
 
     /// The move of every edge, for a closure that names none. It saves a replay, and changes no result.
     #[doc(hidden)]

@@ -76,7 +76,9 @@ impl Search {
         if let Ok(Some(search)) = DEFAULT_SEARCH.try_with(core::cell::Cell::take) {
             return search;
         }
-        Box::default()
+        let mut search = Box::<Self>::default();
+        search.tables.max_kept_bytes = MAX_DEFAULT_TABLE_BYTES;
+        search
     }
 
     #[cfg_attr(
@@ -85,15 +87,13 @@ impl Search {
     )]
     fn put_default(self: Box<Self>) {
         #[cfg(feature = "std")]
-        if self.context.budget.peak() <= MAX_DEFAULT_SEARCH_BYTES {
-            _ = DEFAULT_SEARCH.try_with(|default| default.set(Some(self)));
-        }
+        let _dropped_if_the_thread_is_exiting =
+            DEFAULT_SEARCH.try_with(|default| default.set(Some(self)));
     }
 }
 
-/// A thread keeps its default search only after a query of at most this size.
-#[cfg(feature = "std")]
-const MAX_DEFAULT_SEARCH_BYTES: usize = 8 << 20;
+/// An idle thread keeps the two hash tables of its default search only up to this size.
+const MAX_DEFAULT_TABLE_BYTES: usize = 512 << 10;
 
 #[cfg(feature = "std")]
 std::thread_local! {

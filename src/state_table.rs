@@ -40,8 +40,8 @@ pub type SharedInserter<'a> = alloc::boxed::Box<dyn Fn(usize, &[u32]) -> bool + 
 /// The result of finding or inserting a state.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup {
-    pub id: u32,
-    pub is_new: bool,
+    pub(crate) id: u32,
+    pub(crate) is_new: bool,
 }
 
 impl Lookup {
@@ -60,14 +60,14 @@ impl Lookup {
 /// backend uses one of the three parts, and the others stay empty.
 #[derive(Debug)]
 pub struct Table<B> {
-    pub backend: B,
+    pub(crate) backend: B,
     hash_index: HashIndex,
     rank_index: RankIndex,
     custom_account: CustomAccount,
     /// An upper bound on the ids in the table, all of which `clear` must evict.
-    pub id_bound: usize,
+    pub(crate) id_bound: usize,
     /// Whether an earlier query has used this table.
-    pub is_reused: bool,
+    pub(crate) is_reused: bool,
 }
 
 impl<B> Table<B> {

@@ -1,14 +1,15 @@
-//! A reused `Search` allocates nothing. This needs its own allocator, and so its own program.
+//! What a thread allocates and keeps between queries. This needs its own allocator, and so its own program.
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use statewalk::{Dense, Search, SearchProblem, from_weighted_fn};
+use statewalk::{Dense, Search, SearchProblem, dbfs, from_fn, from_weighted_fn};
 
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
 struct CountingAllocator;
@@ -17,11 +18,13 @@ struct CountingAllocator;
 unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
         // SAFETY: the caller upholds the contract of `GlobalAlloc::alloc`.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
         // SAFETY: `System` allocated the block.
         unsafe { System.dealloc(block, layout) }
     }
@@ -59,4 +62,17 @@ fn reused_search_does_not_allocate_for_small_ranges() {
         count_allocations(|start| dense.dijkstra_within(p, start, 12).unwrap().iter().count()),
     ];
     assert_eq!(counts, [0; 5]);
+}
+
+#[test]
+fn an_idle_thread_keeps_at_most_two_mebibytes() {
+    let plane = from_fn(|&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]);
+    // Without `reversible`, each side indexes all its states.
+    let plane = plane.with_predecessors(|&(x, y)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]);
+    let initial_bytes = LIVE_BYTES.get();
+    for distance in [10, 700, 60, 250, 400, 250] {
+        assert!(dbfs(plane.with_goal((distance, 0)), (0, 0)).unwrap().is_some());
+        let kept_bytes = LIVE_BYTES.get() - initial_bytes;
+        assert!(kept_bytes <= 2 << 20, "{kept_bytes} bytes after a distance of {distance}");
+    }
 }

@@ -98,6 +98,11 @@ const CASES: &[(&str, &str)] = &[
         "use `Dense` or `Hashed`",
     ),
     ("Search::with_backend(Dense::new()).idastar(OneWay, 1, |_| 0)", "no method named `idastar`"),
+    // No hidden item leads to a method or a field of an internal type.
+    ("<Dense as generic::HoldsRankedTable<OneWay>>::Bytes::default().appender()", "is private"),
+    ("|table: <Dense as generic::HoldsTable<OneWay>>::Table| table.bytes", "is private"),
+    ("|side: <Hashed as Backend<OneWay>>::Frontier| side.layer_ids()", "is private"),
+    ("|side: <Hashed as Backend<OneWay>>::Frontier| side.arena", "is private"),
     ("Search::new().threads(2).dijkstra(OneWay, 1)", "no method named `dijkstra`"),
     (
         "let seen = std::cell::Cell::new(0); Search::new().threads(2).bfs(from_fn(|_: &u8| [seen.get()]), 1)",

@@ -275,11 +275,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
 
 impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
     #[inline]
-    fn from_parts(
-        mut search: BestFirst<Edgeless<S, C>, Hashed<H>>,
-        context: PausedContext<R>,
-    ) -> Self {
-        search.arena.free_table_if_large();
+    fn from_parts(search: BestFirst<Edgeless<S, C>, Hashed<H>>, context: PausedContext<R>) -> Self {
         Self {
             search,
             nodes: Buffer::new(),

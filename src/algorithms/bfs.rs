@@ -71,7 +71,7 @@ pub fn search_breadth_first<P: SearchProblem, B: Backend<P>>(
         return Ok(None);
     };
     let mut path = try_vec_with_capacity(frontier.depth() + 1)?;
-    frontier.trace(problem, goal, &mut path)?;
+    frontier.trace(problem, goal, starts, &mut path)?;
     // A frontier that stores no states returns whichever state owns the goal's rank.
     if !problem.is_goal(&path[0]) {
         return Err(Fault::RankCollision.into());

@@ -70,7 +70,6 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
     {
         self.run_query(|mut query| {
             let mut arena = query.create_arena(problem, ExpansionOptions::IGNORE_GOALS)?;
-            arena.free_table_if_large();
             for start in starts.as_slice() {
                 arena.insert_root(problem, start.clone(), (), query.context)?;
             }

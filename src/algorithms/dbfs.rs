@@ -113,10 +113,10 @@ pub fn search_from_both_ends<P: KnownGoals, B: Backend<P>>(
         return Err(blame_unexpected_goal(problem, &meeting).into());
     };
     let mut path = try_vec_with_capacity(forward.depth() + backward.depth() + 1)?;
-    forward.trace(problem, forward_node, &mut path)?;
+    forward.trace(problem, forward_node, starts, &mut path)?;
     path.reverse();
     path.pop();
-    backward.trace(problem, backward_node, &mut path)?;
+    backward.trace(problem, backward_node, &[], &mut path)?;
     Ok(Some(replay(problem, starts, path, backward_fault::<P>())?.require_goal(problem)?))
 }
 

@@ -69,7 +69,6 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
         self.run_query(|mut query| {
             let mut search =
                 query.create_pruning_best_first(problem, ExpansionOptions::IGNORE_GOALS)?;
-            search.arena.free_table_if_large();
             search.seed(problem, starts.as_slice(), &mut prioritize_by_cost, query.context)?;
             let paths = TreePaths::weighted(problem, starts, &search.arena);
             Ok(Engine { search, paths, last: None })
@@ -98,20 +97,26 @@ impl<P: Weighted, B: StoresStates<P>> Iterator for DijkstraIter<P, B, Progress<'
     fn next(&mut self) -> Option<Self::Item> {
         let problem = &self.problem;
         self.search.next(|Engine { search, last, .. }, context| {
-            if let Some(source) = *last {
-                search.expand_state(
-                    problem,
-                    WeightedForward,
-                    source,
-                    &mut prioritize_by_cost,
-                    context,
-                )?;
+            loop {
+                if let Some(source) = *last {
+                    search.expand_state(
+                        problem,
+                        WeightedForward,
+                        source,
+                        &mut prioritize_by_cost,
+                        context,
+                    )?;
+                }
+                let Some((id, g)) = search.pop(context)? else {
+                    return search.require_complete().map(|()| None);
+                };
+                *last = Some((id, g));
+                // After a cycle of zero-cost edges, the Pareto fronts may store a state a second time.
+                let state = search.arena.state(id);
+                if !P::HAS_DOMINANCE || search.arena.find_id(problem, state)? == Some(id) {
+                    return Ok(Some((state.clone(), require_no_overflow(g)?)));
+                }
             }
-            let Some((id, g)) = search.pop(context)? else {
-                return search.require_complete().map(|()| None);
-            };
-            *last = Some((id, g));
-            Ok(Some((search.arena.state(id).clone(), require_no_overflow(g)?)))
         })
     }
 }

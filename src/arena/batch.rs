@@ -23,29 +23,29 @@ const CACHE_LINE_BYTES: usize = 64;
 /// A successor that has yet to be inserted.
 #[derive(Debug)]
 pub struct Candidate<S, C> {
-    pub state: S,
-    pub link: Link<C>,
+    pub(crate) state: S,
+    pub(crate) link: Link<C>,
     /// Its hash or rank, saturated to 32 bits, once `compute_keys` has run.
-    pub key: u32,
+    pub(crate) key: u32,
 }
 
 /// The scratch space of batched expansion.
 #[derive(Debug)]
 pub struct Batch<S, C = ()> {
-    pub candidates: Buffer<Candidate<S, C>>,
+    pub(crate) candidates: Buffer<Candidate<S, C>>,
     /// The charge for the candidates that `generate_batch` has added.
-    pub heap_use: HeapUse,
+    pub(crate) heap_use: HeapUse,
     /// What the last `insert_batch` reached. An unweighted search leaves it empty: those are the new ids.
-    pub reached: Buffer<Reached<C>>,
+    pub(crate) reached: Buffer<Reached<C>>,
     /// The number of candidates for each new state, in the last batch that was long enough to tell.
     candidates_per_new_state: usize,
     /// Whether some state has had too many edges for direct expansion.
-    pub has_high_degree: bool,
+    pub(crate) has_high_degree: bool,
 }
 
 impl<S, C> Batch<S, C> {
     #[inline]
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             candidates: Buffer::new(),
             heap_use: HeapUse::default(),
@@ -56,11 +56,11 @@ impl<S, C> Batch<S, C> {
     }
 
     #[inline(always)]
-    pub fn has_mostly_duplicates(&self) -> bool {
+    pub(crate) fn has_mostly_duplicates(&self) -> bool {
         self.candidates_per_new_state >= 4
     }
 
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.candidates.bytes() + self.reached.bytes()
     }
 }
@@ -68,7 +68,7 @@ impl<S, C> Batch<S, C> {
 impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Drains the batch's candidates into the arena, and lists what they reached.
     #[inline(never)]
-    pub fn insert_batch(
+    pub(crate) fn insert_batch(
         &mut self,
         problem: &P,
         batch: &mut Batch<P::State, C>,

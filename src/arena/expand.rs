@@ -31,22 +31,23 @@ const MAX_HEAP_BATCH_LEN: usize = 48;
 #[derive(Clone, Copy, Debug)]
 pub struct ExpansionOptions {
     /// A goal that is not symmetric is an error.
-    pub seeks_goal: bool,
+    pub(crate) seeks_goal: bool,
     /// Representatives are stored instead of the real states.
-    pub merges_symmetric: bool,
+    pub(crate) merges_symmetric: bool,
     /// A cheaper path to a stored state replaces its link.
-    pub reopens: bool,
+    pub(crate) reopens: bool,
 }
 
 impl ExpansionOptions {
-    pub const DEFAULT: Self = Self { seeks_goal: true, merges_symmetric: true, reopens: true };
-    pub const IGNORE_GOALS: Self = Self { seeks_goal: false, ..Self::DEFAULT };
+    pub(crate) const DEFAULT: Self =
+        Self { seeks_goal: true, merges_symmetric: true, reopens: true };
+    pub(crate) const IGNORE_GOALS: Self = Self { seeks_goal: false, ..Self::DEFAULT };
 
     /// The one expansion loop. It emits each neighbor of `state` in its stored form, with the cost of
     /// the path to it and whether to insert it: the edge exists, is within the cost bound, and does
     /// not lead back to `parent`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn follow_edges<P: SearchProblem, D: Direction<P>>(
+    pub(crate) fn follow_edges<P: SearchProblem, D: Direction<P>>(
         self,
         problem: &P,
         direction: D,
@@ -89,14 +90,14 @@ impl ExpansionOptions {
 /// What `follow_edges` has seen of one state's edges.
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeSummary {
-    pub has_reverse_edge: bool,
-    pub has_merged_states: bool,
+    pub(crate) has_reverse_edge: bool,
+    pub(crate) has_merged_states: bool,
 }
 
 impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
     /// Expands some of the first `ids` in an unweighted search, and returns their number.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn expand(
+    pub(crate) fn expand(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = ()>,
@@ -126,13 +127,14 @@ impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
 
 impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Direct expansion copies the state and its parent, since the arena changes while they are in use.
-    pub const CAN_EXPAND_DIRECTLY: bool = size_of::<P::State>() <= 32 && !needs_drop::<P::State>();
+    pub(crate) const CAN_EXPAND_DIRECTLY: bool =
+        size_of::<P::State>() <= 32 && !needs_drop::<P::State>();
 
     /// Expands one state, without counting it. Returns false if it has so many edges that it was left
     /// unfinished. In a weighted search, it calls `on_reached` for each state that is new or cheaper,
     /// and closes that state unless the call returns true.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn expand_directly(
+    pub(crate) fn expand_directly(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
@@ -196,7 +198,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     #[inline(always)]
-    pub fn report_reached(
+    pub(crate) fn report_reached(
         &mut self,
         reached: Reached<C>,
         context: &Context<'_>,
@@ -211,7 +213,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Expands as many of the first `sources`, which are ids with their costs, as fill one batch, and
     /// returns their number. The batch lists the states that it has reached.
     #[inline(never)]
-    pub fn expand_batch(
+    pub(crate) fn expand_batch(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
@@ -266,7 +268,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// A source with more edges than the batch has capacity for stays unfinished, and the capacity is
     /// doubled for the next attempt. The limits therefore hold even for infinitely many edges.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn generate_batch(
+    pub(crate) fn generate_batch(
         &self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
@@ -290,10 +292,13 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             if let Some(later) = states.get(id as usize + 8).filter(|_| !Self::IS_WEIGHTED) {
                 prefetch_heap(later);
             }
+            // A source that an earlier batch has reopened is expanded as it was when it was popped.
+            let is_reopened = Self::IS_WEIGHTED && links[id as usize].g() < g;
+            let state = if is_reopened { self.find_version(id, g) } else { &states[id as usize] };
             let summary = options.follow_edges(
                 problem,
                 direction,
-                (&states[id as usize], g),
+                (state, g),
                 P::REVERSIBLE.then(|| &states[links[id as usize].parent() as usize]),
                 #[inline(always)]
                 |state, g, should_insert| {
@@ -349,7 +354,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Acts on what `follow_edges` has seen of all the edges of the state `id`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn finish_expansion<D: Direction<P>>(
+    pub(crate) fn finish_expansion<D: Direction<P>>(
         &self,
         problem: &P,
         _: D,

@@ -16,7 +16,7 @@ const MIN_REMOVED_COUNT: usize = 256;
 
 #[derive(Debug)]
 pub struct ArenaFrontier<P: SearchProblem, B> {
-    pub arena: Arena<P, (), B>,
+    pub(crate) arena: Arena<P, (), B>,
     batch: Batch<P::State>,
     retention: Retention,
     depth: u64,
@@ -27,7 +27,7 @@ pub struct ArenaFrontier<P: SearchProblem, B> {
 
 impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(arena: Arena<P, (), B>, retention: Retention) -> Self {
+    pub(crate) fn new(arena: Arena<P, (), B>, retention: Retention) -> Self {
         Self {
             arena,
             batch: Batch::new(),
@@ -40,7 +40,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// The ids of the last layer.
     #[inline]
-    pub fn layer_ids(&self) -> Range<usize> {
+    pub(crate) fn layer_ids(&self) -> Range<usize> {
         self.layer.clone()
     }
 
@@ -216,7 +216,13 @@ impl<P: SearchProblem, B: StateTable<P>> Frontier<P> for ArenaFrontier<P, B> {
     }
 
     #[inline]
-    fn trace(&self, _: &P, node: Node, path: &mut Vec<P::State>) -> Result<(), Abort> {
+    fn trace(
+        &self,
+        _: &P,
+        node: Node,
+        _: &[P::State],
+        path: &mut Vec<P::State>,
+    ) -> Result<(), Abort> {
         self.arena.trace_back(node as u32, self.depth, path);
         Ok(())
     }

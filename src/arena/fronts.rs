@@ -64,11 +64,11 @@ pub struct Fronts {
     index: HashIndex,
     fronts: Buffer<Front>,
     labels: Buffer<Label>,
-    pub tie_rule: TieRule,
+    pub(crate) tie_rule: TieRule,
     /// The number of stored states that later ones have pruned.
-    pub pruned_count: usize,
+    pub(crate) pruned_count: usize,
     /// Whether a protected state has lost a tie to a different state.
-    pub has_pruned_tie: bool,
+    pub(crate) has_pruned_tie: bool,
     /// Set once a zero-cost edge has led to a shallower state. States below this id may have lost
     /// successors to ties, so a protected duplicate of one is stored and expanded again.
     min_trusted_id: Option<u32>,
@@ -76,7 +76,7 @@ pub struct Fronts {
 
 impl Fronts {
     #[inline]
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             index: HashIndex::new(),
             fronts: Buffer::new(),
@@ -88,7 +88,7 @@ impl Fronts {
         }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.index.remove_first(self.fronts.len());
         self.fronts.clear();
         self.labels.clear();
@@ -97,7 +97,7 @@ impl Fronts {
     }
 
     /// One step of growing by `additional` states. Returns the capacity so far, in states.
-    pub fn try_reserve(
+    pub(crate) fn try_reserve(
         &mut self,
         additional: usize,
         budget: &MemoryBudget,
@@ -117,18 +117,18 @@ impl Fronts {
 
     /// Whether a lookup is unlikely to miss the cache.
     #[inline(always)]
-    pub fn is_small(&self) -> bool {
+    pub(crate) fn is_small(&self) -> bool {
         self.fronts.len() <= MAX_CACHED_FRONT_COUNT
     }
 
     #[inline(always)]
-    pub fn prefetch_key(&self, hash: u32) {
+    pub(crate) fn prefetch_key(&self, hash: u32) {
         prefetch_home_bucket(&self.index.slots, hash);
     }
 
     /// The ids in the front of `state`. `hash` is that of its key.
     #[inline]
-    pub fn list_front<P: SearchProblem>(
+    pub(crate) fn list_front<P: SearchProblem>(
         &self,
         problem: &P,
         (hash, state): (u32, &P::State),
@@ -152,7 +152,7 @@ impl Fronts {
     /// Finds a state that prunes `state`, or else records `states.len()` for it, and closes the states
     /// that it prunes. Capacity is reserved.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn find_or_insert<P: SearchProblem, C: Copy + PartialOrd>(
+    pub(crate) fn find_or_insert<P: SearchProblem, C: Copy + PartialOrd>(
         &mut self,
         problem: &P,
         (hash, state): (u32, &P::State),

@@ -16,38 +16,38 @@ pub struct Link<C> {
 
 impl<C: Copy> Link<C> {
     /// An unweighted search has the cost type `()`.
-    pub const IS_WEIGHTED: bool = size_of::<C>() > 0;
+    pub(crate) const IS_WEIGHTED: bool = size_of::<C>() > 0;
 
     #[inline(always)]
-    pub fn new(parent: u32, g: C) -> Self {
+    pub(crate) fn new(parent: u32, g: C) -> Self {
         Self { g, parent }
     }
 
     /// The cost of the path from a root.
     #[inline(always)]
-    pub fn g(self) -> C {
+    pub(crate) fn g(self) -> C {
         self.g
     }
 
     #[inline(always)]
-    pub fn parent(self) -> u32 {
+    pub(crate) fn parent(self) -> u32 {
         if Self::IS_WEIGHTED { self.parent & !CLOSED_FLAG } else { self.parent }
     }
 
     /// Whether the state has been expanded, or ruled out, since this link was made.
     #[inline(always)]
-    pub fn is_closed(self) -> bool {
+    pub(crate) fn is_closed(self) -> bool {
         self.parent & CLOSED_FLAG != 0
     }
 
     #[inline(always)]
-    pub fn to_closed(self) -> Self {
+    pub(crate) fn to_closed(self) -> Self {
         Self { parent: self.parent | CLOSED_FLAG, ..self }
     }
 
     /// `if condition { self } else { other }`, without a branch.
     #[inline(always)]
-    pub fn select(self, condition: bool, other: Self) -> Self {
+    pub(crate) fn select(self, condition: bool, other: Self) -> Self {
         let parent = select_unpredictable(condition, self.parent, other.parent);
         Self::new(parent, select_unpredictable(condition, self.g, other.g))
     }
@@ -62,8 +62,8 @@ impl<C> core::fmt::Debug for Link<C> {
 /// A state that is new, or whose path has become cheaper.
 #[derive(Clone, Copy, Debug)]
 pub struct Reached<C> {
-    pub g: C,
-    pub id: u32,
-    pub is_new: bool,
-    pub was_closed: bool,
+    pub(crate) g: C,
+    pub(crate) id: u32,
+    pub(crate) is_new: bool,
+    pub(crate) was_closed: bool,
 }

@@ -19,14 +19,14 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Starts to load the table entry of `state`.
     #[cfg(feature = "fingerprint")]
     #[inline(always)]
-    pub fn prefetch_state(&self, problem: &P, state: &P::State) {
+    pub(crate) fn prefetch_state(&self, problem: &P, state: &P::State) {
         B::create_prefetcher(&self.table)(self.compute_key(problem, state), state);
     }
 
     /// The id that `state` probably has, if it is stored. It starts to load the state with that id.
     #[cfg(feature = "fingerprint")]
     #[inline(always)]
-    pub fn guess_id(&self, problem: &P, state: &P::State) -> u32 {
+    pub(crate) fn guess_id(&self, problem: &P, state: &P::State) -> u32 {
         let id = B::create_id_guesser(&self.table)(self.compute_key(problem, state));
         crate::memory::prefetch(&self.states, id as usize);
         id
@@ -51,7 +51,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// The id of a state that is in its stored form.
     #[inline(always)]
-    pub fn find_id(&self, problem: &P, state: &P::State) -> Result<Option<u32>, Abort> {
+    pub(crate) fn find_id(&self, problem: &P, state: &P::State) -> Result<Option<u32>, Abort> {
         let key = self.compute_key(problem, state);
         if P::HAS_DOMINANCE {
             let front = self.fronts.list_front(problem, (key as u32, state), &self.states);
@@ -63,13 +63,17 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// The id of the representative of any `state`.
     #[inline(always)]
-    pub fn find_class_id(&self, problem: &P, state: &P::State) -> Result<Option<u32>, Abort> {
+    pub(crate) fn find_class_id(
+        &self,
+        problem: &P,
+        state: &P::State,
+    ) -> Result<Option<u32>, Abort> {
         self.find_id(problem, problem.representative(state).as_ref().unwrap_or(state))
     }
 
     /// Whether `state` is stored at no more than the cost `g`, or one that dominates it at less.
     #[inline]
-    pub fn prunes(&self, problem: &P, state: &P::State, g: C) -> Result<bool, Abort> {
+    pub(crate) fn prunes(&self, problem: &P, state: &P::State, g: C) -> Result<bool, Abort> {
         if !P::HAS_DOMINANCE {
             return Ok(self.find_id(problem, state)?.is_some_and(|id| self.link(id).g() <= g));
         }

@@ -11,12 +11,8 @@ use crate::state_table::StateTable;
 const MAX_SHRUNK_LEN: usize = 1 << 17;
 
 impl<P: SearchProblem, C, B> Arena<P, C, B> {
-    pub fn free_table_if_large(&mut self) {
-        self.table.free_if_large();
-    }
-
     /// The same arena, for a problem whose states have the same keys.
-    pub fn into_problem<Q: SearchProblem<State = P::State>>(self) -> Arena<Q, C, B> {
+    pub(crate) fn into_problem<Q: SearchProblem<State = P::State>>(self) -> Arena<Q, C, B> {
         let Self {
             states,
             links,
@@ -46,7 +42,7 @@ impl<P: SearchProblem, C, B> Arena<P, C, B> {
 
 impl<P: SearchProblem, B> Arena<P, (), B> {
     /// The same arena with each state's depth as its cost. Parents must precede their children.
-    pub fn into_depths(self, budget: &MemoryBudget) -> Result<Arena<P, u64, B>, Limit> {
+    pub(crate) fn into_depths(self, budget: &MemoryBudget) -> Result<Arena<P, u64, B>, Limit> {
         let mut links = Buffer::<Link<u64>>::new();
         links.reserve(self.len(), budget)?;
         let mut appender = links.appender();
@@ -75,7 +71,7 @@ impl<P: SearchProblem, B> Arena<P, (), B> {
 
 impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Drops the first `count` states, and numbers the rest from 0.
-    pub fn remove_first(
+    pub(crate) fn remove_first(
         &mut self,
         problem: &P,
         count: usize,
@@ -104,13 +100,13 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         B::renumber(&mut self.table, removed_count, &self.states)
     }
 
-    pub fn clear(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn clear(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
         self.drain(budget, |_, _| {})
     }
 
     /// Empties the arena, and passes each state to `consume` with its link.
     #[inline]
-    pub fn drain(
+    pub(crate) fn drain(
         &mut self,
         budget: &MemoryBudget,
         mut consume: impl FnMut(P::State, Link<C>),
@@ -127,7 +123,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Keeps only the states that `is_kept` accepts, and numbers them from 0. Parents are not renumbered.
     /// After an error, the arena may only be cleared.
-    pub fn retain(
+    pub(crate) fn retain(
         &mut self,
         problem: &P,
         mut is_kept: impl FnMut(usize, Link<C>) -> bool,
@@ -177,7 +173,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     /// Takes the states out, which stay charged, and leaves the arena empty with a small table.
-    pub fn take_states(&mut self, budget: &MemoryBudget) -> Result<Buffer<P::State>, Limit> {
+    pub(crate) fn take_states(&mut self, budget: &MemoryBudget) -> Result<Buffer<P::State>, Limit> {
         let states = core::mem::take(&mut self.states);
         self.links.clear();
         self.keys.clear();
@@ -189,7 +185,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Shrinks the arena of a result, of which there may be many. A table that has come back from an
     /// earlier result is left alone, since it would only have to grow again.
-    pub fn shrink_result(&mut self, context: &mut Context<'_>) -> Result<(), Abort> {
+    pub(crate) fn shrink_result(&mut self, context: &mut Context<'_>) -> Result<(), Abort> {
         if self.table.is_reused || self.len() > MAX_SHRUNK_LEN {
             Ok(())
         } else {
@@ -198,7 +194,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     /// Restores any evicted states, and frees the memory that only further insertions would need.
-    pub fn shrink_to_fit(&mut self, context: &mut Context<'_>) -> Result<(), Abort> {
+    pub(crate) fn shrink_to_fit(&mut self, context: &mut Context<'_>) -> Result<(), Abort> {
         self.states.shrink_to_fit(&context.budget)?;
         self.links.shrink_to_fit(&context.budget)?;
         B::shrink_to_fit(&mut self.table, &self.states, &context.budget)?;

@@ -28,7 +28,7 @@ pub struct ArenaTable<P: SearchProblem, B> {
 }
 
 impl<P: SearchProblem, B> ArenaTable<P, B> {
-    pub fn new(
+    pub(crate) fn new(
         arena: Arena<P, (), B>,
         layer_sizes: &[u64],
         budget: &MemoryBudget,

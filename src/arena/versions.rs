@@ -25,24 +25,24 @@ pub struct Versions<S, C> {
 
 impl<S, C> Versions<S, C> {
     #[inline]
-    pub const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self { entries: Buffer::new(), heads: Buffer::new(), max_count_per_state: 0 }
     }
 
     #[inline]
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.heads.clear();
     }
 
     #[inline]
-    pub fn has_capacity(&self, state_count: usize) -> bool {
+    pub(crate) fn has_capacity(&self, state_count: usize) -> bool {
         self.entries.len()
             < self.max_count_per_state.saturating_mul(state_count).min(u32::MAX as usize)
     }
 
     #[cold]
-    pub fn push(
+    pub(crate) fn push(
         &mut self,
         id: u32,
         state: S,
@@ -61,15 +61,31 @@ impl<S, C> Versions<S, C> {
 /// A state as it is stored, or as it was before a cheaper path replaced it.
 #[derive(Debug)]
 pub struct Version<'a, S, C> {
-    pub id: u32,
-    pub state: &'a S,
-    pub link: Link<C>,
-    pub is_current: bool,
+    pub(crate) id: u32,
+    pub(crate) state: &'a S,
+    pub(crate) link: Link<C>,
+    pub(crate) is_current: bool,
 }
 
-impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
-    pub fn keep_versions(&mut self) {
+impl<P: SearchProblem, C: Copy + PartialEq, B> Arena<P, C, B> {
+    pub(crate) fn keep_versions(&mut self) {
         self.versions.max_count_per_state = MAX_VERSIONS_PER_STATE;
+    }
+
+    /// The kept versions of the state `id`, the newest first.
+    fn list_old_versions(&self, id: u32) -> impl Iterator<Item = Version<'_, P::State, C>> {
+        let get_entry = |head: u32| self.versions.entries.get((head as usize).wrapping_sub(1));
+        let first = self.versions.heads.get(id as usize).and_then(|&head| get_entry(head));
+        core::iter::successors(first, move |entry| get_entry(entry.2))
+            .map(move |&(ref state, link, _)| Version { id, state, link, is_current: false })
+    }
+
+    /// The version of the state `id` whose path costs `g`.
+    #[cold]
+    pub(super) fn find_version(&self, id: u32, g: C) -> &P::State {
+        self.list_old_versions(id)
+            .find(|version| version.link.g() == g)
+            .map_or(self.state(id), |version| version.state)
     }
 
     /// The versions from the state `id` back to its root, each of which generated the one before it.
@@ -80,20 +96,13 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
         id: u32,
         has_edge: impl Fn(&Version<'_, P::State, C>, &Version<'_, P::State, C>) -> bool,
     ) -> impl Iterator<Item = Version<'_, P::State, C>> {
-        let Versions { entries, heads, .. } = &self.versions;
         let get_current =
             |id: u32| Version { id, state: self.state(id), link: self.link(id), is_current: true };
         core::iter::successors(Some(get_current(id)), move |child| {
             let id = Some(child.link.parent()).filter(|&parent| parent != child.id)?;
-            let mut parent = get_current(id);
-            let mut head = heads.get(id as usize).copied().unwrap_or(0);
-            while let Some((state, link, previous)) = entries.get((head as usize).wrapping_sub(1)) {
-                let version = Version { id, state, link: *link, is_current: false };
-                parent = if has_edge(&version, child) { version } else { parent };
-                head = *previous;
-            }
-
-            Some(parent)
+            let oldest =
+                self.list_old_versions(id).filter(|version| has_edge(version, child)).last();
+            Some(oldest.unwrap_or_else(|| get_current(id)))
         })
     }
 }

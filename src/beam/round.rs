@@ -158,7 +158,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
                     let sum = source_sum.plus(cost);
                     let mut result =
                         context.count_edge(node.edge as usize + 1, size_of::<P::State>());
-                    if exists && sum.is_within(max_cost) && result.is_ok() {
+                    if exists && sum.is_within(max_cost) && result.is_ok() && abort.is_none() {
                         let old_len = self.candidates.len();
                         result = self.offer(
                             problem,

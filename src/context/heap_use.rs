@@ -24,7 +24,7 @@ pub struct HeapUse {
 impl HeapUse {
     /// Charges for one more state: its `exact_bytes` if they are known, and otherwise the last sample.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         exact_bytes: Option<usize>,
         estimate_bytes: impl FnOnce() -> usize,
@@ -59,7 +59,7 @@ impl HeapUse {
 
     /// Refunds each dropped state's exact bytes, or the mean charge where they are not known.
     #[inline]
-    pub fn remove(
+    pub(crate) fn remove(
         &mut self,
         exact_bytes: impl ExactSizeIterator<Item = Option<usize>>,
         budget: &MemoryBudget,
@@ -77,18 +77,18 @@ impl HeapUse {
 
     /// Refunds the charge for every state.
     #[inline]
-    pub fn clear(&mut self, budget: &MemoryBudget) {
+    pub(crate) fn clear(&mut self, budget: &MemoryBudget) {
         budget.refund(core::mem::take(&mut self.bytes));
         self.state_count = 0;
     }
 
     #[inline]
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
     #[inline]
-    pub fn get_mean_bytes(&self) -> usize {
+    pub(crate) fn get_mean_bytes(&self) -> usize {
         self.bytes / self.state_count.max(1)
     }
 }

@@ -13,7 +13,7 @@ pub struct MemoryBudget {
 
 impl MemoryBudget {
     #[inline]
-    pub fn new(limit: u64) -> Self {
+    pub(crate) fn new(limit: u64) -> Self {
         let limit = usize::try_from(limit).unwrap_or(usize::MAX);
         Self { limit: limit.into(), ..Self::default() }
     }
@@ -21,7 +21,7 @@ impl MemoryBudget {
     /// Accounts for `bytes` that were kept from an earlier query, on top of the limit, so that they
     /// cannot make this query fail. Returns false, and does nothing, unless they are a small part of it.
     #[inline]
-    pub fn try_inherit(&self, bytes: usize) -> bool {
+    pub(crate) fn try_inherit(&self, bytes: usize) -> bool {
         if bytes > self.remaining() / 16 {
             return false;
         }
@@ -30,7 +30,7 @@ impl MemoryBudget {
     }
 
     #[inline]
-    pub fn charge(&self, bytes: usize) -> Result<(), Limit> {
+    pub(crate) fn charge(&self, bytes: usize) -> Result<(), Limit> {
         if bytes > self.remaining() {
             return Err(Limit::Memory);
         }
@@ -40,22 +40,22 @@ impl MemoryBudget {
     }
 
     #[inline]
-    pub fn refund(&self, bytes: usize) {
+    pub(crate) fn refund(&self, bytes: usize) {
         self.used.set(self.used() - bytes);
     }
 
     #[inline]
-    pub fn used(&self) -> usize {
+    pub(crate) fn used(&self) -> usize {
         self.used.get()
     }
 
     #[inline]
-    pub fn remaining(&self) -> usize {
+    pub(crate) fn remaining(&self) -> usize {
         self.limit.get() - self.used()
     }
 
     #[inline]
-    pub fn peak(&self) -> usize {
+    pub(crate) fn peak(&self) -> usize {
         self.peak.get()
     }
 }

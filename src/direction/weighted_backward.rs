@@ -39,7 +39,7 @@ pub struct EdgeCostLookup<P: Weighted, M> {
 }
 
 impl<P: Weighted, M: StateMetrics<P>> EdgeCostLookup<P, M> {
-    pub fn new(metrics: M, context: &Context<'_>) -> Self {
+    pub(crate) fn new(metrics: M, context: &Context<'_>) -> Self {
         Self {
             metrics,
             deadline: context.deadline.clone(),
@@ -54,7 +54,7 @@ impl<P: Weighted, M: StateMetrics<P>> EdgeCostLookup<P, M> {
 
     /// Charges the cache, which never exceeds an eighth of the limit, for what it has grown by.
     #[inline]
-    pub fn charge_cache(&self, context: &Context<'_>) -> Result<(), Limit> {
+    pub(crate) fn charge_cache(&self, context: &Context<'_>) -> Result<(), Limit> {
         let bytes = self.cache_bytes.get();
         if bytes > self.charged_bytes.get() {
             context.budget.charge(bytes - self.charged_bytes.replace(bytes))?;

@@ -65,11 +65,8 @@ impl Block {
     #[inline]
     pub fn new(layout: Layout, is_zeroed: bool) -> Option<Self> {
         assert!(layout.size() > 0 && layout.align() >= MIN_ALIGN);
-        // Fresh pages need no clearing, and take no memory until they are touched.
         #[cfg(feature = "std")]
-        if !(is_zeroed && layout.size() >= HUGE_PAGE)
-            && let Some(block) = pool::take_block(layout)
-        {
+        if let Some(block) = pool::take_block(layout) {
             if is_zeroed {
                 // SAFETY: the block owns this many bytes.
                 unsafe { block.start.write_bytes(0, layout.size()) };
@@ -185,10 +182,7 @@ cfg_select! {
         enum Mapping {}
 
         impl Mapping {
-            #[cfg(feature = "std")]
-            fn suits(_: Layout) -> bool {
-                false
-            }
+
 
             fn new(_: Layout) -> Option<Self> {
                 None
@@ -198,10 +192,7 @@ cfg_select! {
                 match *self {}
             }
 
-            #[cfg(feature = "std")]
-            fn size(&self) -> usize {
-                match *self {}
-            }
+
 
             fn grow(&mut self, _: usize) -> Option<NonNull<u8>> {
                 match *self {}

@@ -39,7 +39,7 @@ unsafe impl Plain for u64 {}
 
 impl<T> Buffer<T> {
     #[inline]
-    pub const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self::from_block(Block::empty::<T>(), 0)
     }
 
@@ -63,22 +63,26 @@ impl<T> Buffer<T> {
 
     /// The bytes charged for this buffer.
     #[inline]
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.block.size()
     }
 
     #[inline]
-    pub fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.capacity
     }
 
     /// Frees the memory and returns it to the budget.
-    pub fn release(&mut self, budget: &MemoryBudget) {
+    pub(crate) fn release(&mut self, budget: &MemoryBudget) {
         budget.refund(mem::take(self).bytes());
     }
 
     #[inline]
-    pub fn reserve(&mut self, additional: usize, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn reserve(
+        &mut self,
+        additional: usize,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
         if additional > self.capacity - self.len {
             self.grow(additional, budget)?;
         }
@@ -99,7 +103,11 @@ impl<T> Buffer<T> {
     }
 
     /// Makes the capacity exactly `capacity`, or the length if that is more.
-    pub fn set_capacity(&mut self, capacity: usize, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn set_capacity(
+        &mut self,
+        capacity: usize,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
         match capacity.max(self.len).saturating_mul(size_of::<T>()) {
             0 => Ok(()),
             size => self.resize(size, budget),
@@ -107,12 +115,12 @@ impl<T> Buffer<T> {
     }
 
     /// Gives back the unused capacity. Mapped pages cost nothing until they are touched, so they stay.
-    pub fn shrink_to_fit(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn shrink_to_fit(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
         if self.bytes() <= HUGE_PAGE { self.set_capacity(0, budget) } else { Ok(()) }
     }
 
     #[inline]
-    pub fn push(&mut self, item: T, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn push(&mut self, item: T, budget: &MemoryBudget) -> Result<(), Limit> {
         self.reserve(1, budget)?;
         // SAFETY: there is capacity for one more item.
         unsafe { self.start().add(self.len).write(item) };
@@ -121,7 +129,7 @@ impl<T> Buffer<T> {
     }
 
     #[inline]
-    pub fn extend(
+    pub(crate) fn extend(
         &mut self,
         items: impl ExactSizeIterator<Item = T>,
         budget: &MemoryBudget,
@@ -133,7 +141,11 @@ impl<T> Buffer<T> {
 
     /// Moves all of `items` to the end, with one copy.
     #[inline]
-    pub fn append(&mut self, items: Drain<'_, T>, budget: &MemoryBudget) -> Result<(), Limit> {
+    pub(crate) fn append(
+        &mut self,
+        items: Drain<'_, T>,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
         self.reserve(items.len(), budget)?;
         let items = mem::ManuallyDrop::new(items);
         // SAFETY: there is capacity. `items` borrows another buffer, and no longer drops them.
@@ -144,7 +156,7 @@ impl<T> Buffer<T> {
 
     /// Appends within the reserved capacity.
     #[inline]
-    pub fn appender(&mut self) -> Appender<'_, T> {
+    pub(crate) fn appender(&mut self) -> Appender<'_, T> {
         let remaining = (self.capacity - self.len) as i64;
         Appender { start: self.start(), len: self.len, remaining, buffer: self }
     }
@@ -152,7 +164,7 @@ impl<T> Buffer<T> {
     /// Appends what `fill` pushes. If that does not fit, it grows and calls `fill` again, so
     /// that a push is small enough to inline into an adapter's loop.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn append_with<R>(
+    pub(crate) fn append_with<R>(
         &mut self,
         context: &Context<'_>,
         mut fill: impl FnMut(&mut Appender<'_, T>) -> R,
@@ -174,14 +186,14 @@ impl<T> Buffer<T> {
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<T> {
+    pub(crate) fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         // SAFETY: the item was live, and is no longer counted.
         Some(unsafe { self.start().add(self.len).read() })
     }
 
     #[inline]
-    pub fn truncate(&mut self, len: usize) {
+    pub(crate) fn truncate(&mut self, len: usize) {
         let removed: *mut [T] = &mut self[len..];
         self.len = len;
         // SAFETY: the items were live, and are no longer counted.
@@ -189,7 +201,7 @@ impl<T> Buffer<T> {
     }
 
     #[inline]
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         if mem::needs_drop::<T>() {
             // Newest first: those are in the cache, and the allocator then keeps its heap for the
             // next query instead of returning it to the system.
@@ -200,7 +212,7 @@ impl<T> Buffer<T> {
     }
 
     /// Drops the first `count` items and moves the rest to the front.
-    pub fn remove_first(&mut self, count: usize) {
+    pub(crate) fn remove_first(&mut self, count: usize) {
         let head: *mut [T] = &mut self[..count];
         let rest = mem::take(&mut self.len) - count;
         // SAFETY: `len` is zero meanwhile, so a panicking drop leaks the rest and no more.
@@ -213,7 +225,7 @@ impl<T> Buffer<T> {
 
     /// As [`Drain::retain`]. If `keep` panics, every item is dropped.
     #[inline(always)]
-    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
         let mut items = self.drain();
         items.retain(keep);
         // The kept items are at the start of the block, and belong to the buffer again.
@@ -222,13 +234,13 @@ impl<T> Buffer<T> {
 
     /// Moves the items out, first to last. Those that are not taken are dropped.
     #[inline]
-    pub fn drain(&mut self) -> Drain<'_, T> {
+    pub(crate) fn drain(&mut self) -> Drain<'_, T> {
         self.drain_last(self.len)
     }
 
     /// As `drain`, for only the last `count`.
     #[inline]
-    pub fn drain_last(&mut self, count: usize) -> Drain<'_, T> {
+    pub(crate) fn drain_last(&mut self, count: usize) -> Drain<'_, T> {
         self.len = self.len.checked_sub(count).expect("`count` is at most the length");
         // SAFETY: the items were live; they now belong to the iterator, which borrows the block.
         Drain(unsafe { slice::from_raw_parts_mut(self.start().add(self.len), count) })
@@ -237,7 +249,7 @@ impl<T> Buffer<T> {
 
 impl<T: Plain> Buffer<T> {
     /// `len` zeros. A large buffer costs nothing until its pages are touched.
-    pub fn zeroed(len: u64, budget: &MemoryBudget) -> Result<Self, Limit> {
+    pub(crate) fn zeroed(len: u64, budget: &MemoryBudget) -> Result<Self, Limit> {
         let len = usize::try_from(len).map_err(|_| Limit::Memory)?;
         let layout = Layout::array::<T>(len).and_then(|layout| layout.align_to(MIN_ALIGN));
         let layout = layout.map_err(|_| Limit::Memory)?;
@@ -255,7 +267,7 @@ impl<T: Plain> Buffer<T> {
     }
 
     /// Appends zeros, within the reserved capacity.
-    pub fn push_zeros(&mut self, count: usize) {
+    pub(crate) fn push_zeros(&mut self, count: usize) {
         assert!(count <= self.capacity - self.len);
         // SAFETY: there is capacity, and zeros are a `Plain` value.
         unsafe { self.start().add(self.len).write_bytes(0, count) };
@@ -263,7 +275,7 @@ impl<T: Plain> Buffer<T> {
     }
 
     /// The same memory, as bytes in the machine's order.
-    pub fn into_bytes(mut self) -> Buffer<u8> {
+    pub(crate) fn into_bytes(mut self) -> Buffer<u8> {
         let len = mem::take(&mut self.len) * size_of::<T>();
         let bytes = self.bytes();
         let mut all = Buffer::from_block(mem::replace(&mut self.block, Block::empty::<T>()), bytes);

@@ -87,16 +87,9 @@ pub trait Weighted: SearchProblem {
     fn try_weighted_successors(
         &self,
         state: &Self::State,
-        mut emit: impl FnMut(Self::Move, Self::State, Self::Cost) -> ControlFlow<()>,
+        emit: impl FnMut(Self::Move, Self::State, Self::Cost) -> ControlFlow<()>,
     ) {
-        self.try_successors(
-            state,
-            #[inline(always)]
-            |mv, next| {
-                let cost = self.cost(state, &mv, &next);
-                emit(mv, next, cost)
-            },
-        );
+        add_edge_costs(self, state, emit);
     }
 
     /// `try_predecessors`, which may also emit states whose `cost_between` is infinite.
@@ -127,6 +120,23 @@ pub enum CostLookup {
     Scan,
     /// It computes the cost from the two states.
     Direct,
+}
+
+/// `try_successors` with the `cost` of each edge.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn add_edge_costs<P: Weighted + ?Sized>(
+    problem: &P,
+    state: &P::State,
+    mut emit: impl FnMut(P::Move, P::State, P::Cost) -> ControlFlow<()>,
+) {
+    problem.try_successors(
+        state,
+        #[inline(always)]
+        |mv, next| {
+            let cost = problem.cost(state, &mv, &next);
+            emit(mv, next, cost)
+        },
+    );
 }
 
 /// Fails if `cost`, which is about to be a result, has overflowed.
@@ -175,6 +185,7 @@ pub fn scan_cost_between<P: Weighted + ?Sized>(
     least
 }
 
+/// As `scan_cost_between`, without a limit.
 #[inline]
 pub fn least_cost_between<P: Weighted + ?Sized>(
     problem: &P,

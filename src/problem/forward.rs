@@ -52,7 +52,8 @@ pub fn all_predecessors<P: SearchProblem>(
 /// | `heap` | `heap_bytes` |
 /// | `weighted`, `ranked`, `known_goals` | all of [`Weighted`](crate::Weighted), [`Ranked`](crate::Ranked) or [`KnownGoals`](crate::KnownGoals) |
 ///
-/// A wrapper that changes the edges must write `predecessors` and `cost` too, and not forward those groups.
+/// A wrapper that writes `successors` may still forward `weighted`: every search follows the wrapper's edges, and
+/// `cost_between` scans them. It may forward `predecessors` only if those stay true.
 ///
 /// ```
 /// use statewalk::{SearchProblem, Weighted, dijkstra, forward_problem, from_fn};
@@ -87,6 +88,7 @@ macro_rules! forward_problem {
         type Move = <$p as $crate::SearchProblem>::Move;
     };
     (@successors $p:ty, $this:ident => $inner:expr) => {
+        const FORWARDS_SUCCESSORS: bool = true;
         const MAY_DROP_EDGES: bool = <$p as $crate::SearchProblem>::MAY_DROP_EDGES;
         const ONLY_MOVE: Option<Self::Move> = <$p as $crate::SearchProblem>::ONLY_MOVE;
 
@@ -114,6 +116,7 @@ macro_rules! forward_problem {
         }
     };
     (@predecessors $p:ty, $this:ident => $inner:expr) => {
+        const FORWARDS_PREDECESSORS: bool = true;
         const REVERSIBLE: bool = <$p as $crate::SearchProblem>::REVERSIBLE;
         const LACKS_PREDECESSORS: bool = <$p as $crate::SearchProblem>::LACKS_PREDECESSORS;
 
@@ -221,7 +224,8 @@ macro_rules! forward_problem {
     };
     (@edge_costs $p:ty, $this:ident => $inner:expr) => {
         type Cost = <$p as $crate::Weighted>::Cost;
-        const DROPS_INFINITE_COSTS: bool = <$p as $crate::Weighted>::DROPS_INFINITE_COSTS;
+        const DROPS_INFINITE_COSTS: bool =
+            <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS && <$p as $crate::Weighted>::DROPS_INFINITE_COSTS;
 
         #[inline(always)]
         fn cost(&$this, from: &Self::State, mv: &Self::Move, to: &Self::State) -> Self::Cost {
@@ -234,7 +238,11 @@ macro_rules! forward_problem {
             state: &Self::State,
             emit: impl FnMut(Self::Move, Self::State, Self::Cost) -> ::core::ops::ControlFlow<()>,
         ) {
-            <$p as $crate::Weighted>::try_weighted_successors($inner, state, emit);
+            if const { <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS } {
+                <$p as $crate::Weighted>::try_weighted_successors($inner, state, emit);
+            } else {
+                $crate::macro_support::add_edge_costs($this, state, emit);
+            }
         }
 
         #[inline(always)]
@@ -243,11 +251,19 @@ macro_rules! forward_problem {
         }
     };
     (@cost_between $p:ty, $this:ident => $inner:expr) => {
-        const COST_LOOKUP: $crate::CostLookup = <$p as $crate::Weighted>::COST_LOOKUP;
+        const COST_LOOKUP: $crate::macro_support::CostLookup = if <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS {
+            <$p as $crate::Weighted>::COST_LOOKUP
+        } else {
+            $crate::macro_support::CostLookup::Scan
+        };
 
         #[inline(always)]
         fn cost_between(&$this, from: &Self::State, to: &Self::State) -> Option<Self::Cost> {
-            <$p as $crate::Weighted>::cost_between($inner, from, to)
+            if const { <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS } {
+                <$p as $crate::Weighted>::cost_between($inner, from, to)
+            } else {
+                $crate::macro_support::least_cost_between($this, from, to)
+            }
         }
     };
     (@candidates $p:ty, $this:ident => $inner:expr) => {
@@ -257,7 +273,11 @@ macro_rules! forward_problem {
             state: &Self::State,
             emit: impl FnMut(Self::State) -> ::core::ops::ControlFlow<()>,
         ) {
-            <$p as $crate::Weighted>::try_predecessor_candidates($inner, state, emit);
+            if const { <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS && <Self as $crate::SearchProblem>::FORWARDS_PREDECESSORS } {
+                <$p as $crate::Weighted>::try_predecessor_candidates($inner, state, emit);
+            } else {
+                <Self as $crate::SearchProblem>::try_predecessors($this, state, emit);
+            }
         }
     };
     ($p:ty, $this:ident => $inner:expr; $($group:ident),+ $(,)?) => {

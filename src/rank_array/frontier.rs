@@ -15,7 +15,9 @@ use crate::direction::Direction;
 use crate::error::{Abort, Limit};
 use crate::frontier::{Frontier, Node, StopCondition};
 use crate::memory::Buffer;
-use crate::problem::{Ranked, canonicalize_state, checked_rank, is_undirected};
+use crate::problem::{
+    Ranked, canonicalize_state, checked_rank, has_edge, is_in_class, is_undirected,
+};
 use crate::rank::iterate_set_bits;
 
 /// An upper bound on the bytes of the workers' scratch buffers and the layer sizes. It holds unless
@@ -52,7 +54,7 @@ impl RankFrontier {
     }
 
     /// Returns the number of bytes that a search over `rank_count` ranks needs.
-    pub const fn bytes_for(width: Width, rank_count: u64) -> u64 {
+    pub(crate) const fn bytes_for(width: Width, rank_count: u64) -> u64 {
         let [entry_words, bitmap_words, list_words] =
             Self::compute_array_lengths(width, rank_count);
         (entry_words + bitmap_words + 2 * list_words)
@@ -62,7 +64,7 @@ impl RankFrontier {
 }
 
 impl<S> RankFrontier<S> {
-    pub fn new(width: Width, rank_count: u64, budget: &MemoryBudget) -> Result<Self, Limit> {
+    pub(crate) fn new(width: Width, rank_count: u64, budget: &MemoryBudget) -> Result<Self, Limit> {
         let [entry_words, bitmap_words, list_words] =
             RankFrontier::compute_array_lengths(width, rank_count);
         Ok(Self {
@@ -129,7 +131,9 @@ impl<S> RankFrontier<S> {
         // the unvisited ranks number 1.5 times the frontier.
         let has_few_unvisited =
             (problem.rank_count() - self.visited_count) / 3 * 2 < self.layer_len;
+        // A start needs no incoming edge, so no bottom-up step could find the first layer.
         let is_bottom_up = P::GAPLESS
+            && self.depth > 0
             && is_undirected::<P>()
             && has_spilled
             && has_few_unvisited
@@ -234,13 +238,30 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
         Ok((self.entries().get(rank) != 0).then_some(rank))
     }
 
-    fn trace(&self, problem: &P, node: Node, path: &mut Vec<P::State>) -> Result<(), Abort> {
+    fn trace(
+        &self,
+        problem: &P,
+        node: Node,
+        starts: &[P::State],
+        path: &mut Vec<P::State>,
+    ) -> Result<(), Abort> {
         let entries = self.entries();
         let mut state = problem.unrank(node);
         for depth in (0..self.depth).rev() {
             let code = self.width.code(depth);
-            let (_, previous) =
-                find_step_to_rank(problem, &state, |rank| entries.get(rank) == code)?;
+            let previous = match find_step_to_rank(problem, &state, |rank| {
+                entries.get(rank) == code
+            }) {
+                Ok((_, previous)) => previous,
+                // A start needs no incoming edge.
+                Err(fault) => {
+                    let leads_to_state = |start: &&P::State| {
+                        depth == 0
+                            && has_edge(problem, start, |next| is_in_class(problem, next, &state))
+                    };
+                    starts.iter().find(leads_to_state).ok_or(fault)?.clone()
+                }
+            };
             let previous = canonicalize_state(problem, previous);
             checked_rank(problem, &previous)?;
             path.push(mem::replace(&mut state, previous));

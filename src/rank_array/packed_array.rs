@@ -12,53 +12,53 @@ pub struct Width(u32);
 impl Width {
     /// Encodes the depth modulo 3. In an undirected graph the depths of neighbors differ by at most
     /// one, so this is sufficient to identify a neighbor in the previous layer.
-    pub const TWO_BITS: Self = Self(2);
+    pub(crate) const TWO_BITS: Self = Self(2);
     /// Encodes the exact depth, as every greater width does.
-    pub const BYTE: Self = Self(8);
+    pub(crate) const BYTE: Self = Self(8);
 
     /// Returns the width of `bits` bits, or `None` if that width is not supported.
     #[cfg(feature = "store")]
-    pub fn with_bits(bits: u32) -> Option<Self> {
+    pub(crate) fn with_bits(bits: u32) -> Option<Self> {
         [2, 8, 16, 32, 64].contains(&bits).then_some(Self(bits))
     }
 
     #[inline]
-    pub const fn bits(self) -> u32 {
+    pub(crate) const fn bits(self) -> u32 {
         self.0
     }
 
     /// Returns the mask of one entry, which is also the largest code.
     #[inline]
-    pub const fn mask(self) -> u64 {
+    pub(crate) const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
-    pub const fn doubled(self) -> Self {
+    pub(crate) const fn doubled(self) -> Self {
         Self(self.0 * 2)
     }
 
     /// Returns the nonzero code that represents `depth`.
     #[inline]
-    pub fn code(self, depth: u64) -> u64 {
+    pub(crate) fn code(self, depth: u64) -> u64 {
         1 + if self == Self::TWO_BITS { depth % 3 } else { depth }
     }
 
     /// Returns the code of the layer before the one with `code`. For depth 0 of an exact width, the
     /// result is 0.
     #[inline]
-    pub fn previous_code(self, code: u64) -> u64 {
+    pub(crate) fn previous_code(self, code: u64) -> u64 {
         if self == Self::TWO_BITS && code == 1 { 3 } else { code - 1 }
     }
 
     /// Returns the number of words that hold `rank_count` entries.
-    pub const fn words(self, rank_count: u64) -> u64 {
+    pub(crate) const fn words(self, rank_count: u64) -> u64 {
         rank_count.div_ceil(64 / self.0 as u64)
     }
 
     /// Returns the index of the word that holds the entry of `rank`, and the entry's bit offset in
     /// that word.
     #[inline]
-    pub fn locate(self, rank: u64) -> (usize, u32) {
+    pub(crate) fn locate(self, rank: u64) -> (usize, u32) {
         let bit = rank.wrapping_mul(self.0.into());
         ((bit / 64) as usize, (bit % 64) as u32)
     }

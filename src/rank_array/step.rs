@@ -266,6 +266,11 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
         let problem = self.problem;
         let state = self.problem.unrank(rank);
         if self.is_bottom_up {
+            // The opposite side may have this state as a start, which needs no incoming edge.
+            if self.stop_on_meeting.is_some_and(|opposite_entries| opposite_entries.get(rank) != 0)
+            {
+                return Ok(());
+            }
             // No edge generated this state, so verify that it is a valid state that an edge could
             // lead to. A failure means that the `GAPLESS` declaration is false.
             let is_round_trip = problem.rank(&state) == rank;

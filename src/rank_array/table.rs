@@ -14,8 +14,8 @@ use crate::problem::{Ranked, canonicalize_state, check_goal_symmetry, checked_ra
 /// The entries of a finished search from the goals, in which each depth is a distance to a goal.
 #[derive(Debug)]
 pub struct RankTable<D> {
-    pub bytes: D,
-    pub width: Width,
+    pub(crate) bytes: D,
+    pub(crate) width: Width,
 }
 
 /// Returns the first move from `state` to a successor whose rank satisfies `accepts_rank`, with
@@ -41,13 +41,13 @@ pub fn find_step_to_rank<P: Ranked>(
 }
 
 impl<D: AsRef<[u8]>> RankTable<D> {
-    pub fn new(bytes: D, width: Width) -> Self {
+    pub(crate) fn new(bytes: D, width: Width) -> Self {
         Self { bytes, width }
     }
 
     /// Returns the entry of `rank`, which must be less than `rank_count`.
     #[inline]
-    pub fn code(&self, rank: u64) -> u64 {
+    pub(crate) fn code(&self, rank: u64) -> u64 {
         if self.width == Width::BYTE {
             return self.bytes.as_ref()[rank as usize].into();
         }
@@ -118,7 +118,7 @@ impl<D: AsRef<[u8]>> RankTable<D> {
     /// Returns the distance of `rank`, or `None` if it is unvisited or out of range. Heuristics
     /// call this in their innermost loop, so only the common width of one byte is inlined.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn distance_by_rank<P: Ranked>(&self, problem: &P, rank: u64) -> Option<u64> {
+    pub(crate) fn distance_by_rank<P: Ranked>(&self, problem: &P, rank: u64) -> Option<u64> {
         if self.width != Width::BYTE {
             return self.distance_by_rank_in_words(problem, rank);
         }

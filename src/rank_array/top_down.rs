@@ -93,9 +93,8 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
             entries.width != Width::TWO_BITS && min_neighbor_depth < self.depth.saturating_sub(1);
         require_reverse_edge::<P>(!skips_layer || P::MAY_DROP_EDGES)?;
         let all_have_reverse_edge = reverse_edge_mask.trailing_ones() as usize >= sources.len();
-        // A start state needs no incoming edge, unless a path must be reconstructed by following
-        // edges to it.
-        let follows_start = self.depth == 1 && D::IS_FORWARD && entries.width != Width::TWO_BITS;
+        // A start state needs no incoming edge.
+        let follows_start = self.depth == 1 && D::IS_FORWARD;
         let is_exempt = self.depth == 0 || follows_start || P::MAY_DROP_EDGES;
         Ok(require_reverse_edge::<P>(all_have_reverse_edge || is_exempt)?)
     }

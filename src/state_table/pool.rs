@@ -11,31 +11,32 @@ use crate::memory::Mailbox;
 use crate::problem::SearchProblem;
 
 /// A `Search` that has run only one query may be one of many, so it keeps no larger hash table.
-const MAX_IDS_KEPT_AT_FIRST: usize = 256;
-const MAX_IDS_KEPT_AFTER_PAUSES: usize = 1 << 17;
+const MAX_BYTES_KEPT_AT_FIRST: usize = 8 << 10;
 
 /// A backend, and the idle tables of the two sides of a search.
 #[derive(Debug)]
 pub struct TablePool<B> {
-    pub backend: B,
+    pub(crate) backend: B,
     idle_tables: [Option<Mailbox<Table<B>>>; 2],
     next_side: usize,
+    /// A larger hash table is freed, and does not return to the pool.
+    pub(crate) max_kept_bytes: usize,
 }
 
 impl<B> TablePool<B> {
     #[inline]
-    pub fn new(backend: B) -> Self {
-        Self { backend, idle_tables: [None, None], next_side: 0 }
+    pub(crate) fn new(backend: B) -> Self {
+        Self { backend, idle_tables: [None, None], next_side: 0, max_kept_bytes: usize::MAX }
     }
 
     #[inline]
-    pub fn begin_query(&mut self) {
+    pub(crate) fn begin_query(&mut self) {
         self.next_side = 0;
     }
 
     /// An empty table, for the query's first side and then for its second. Dropping it returns it to this pool.
     #[inline]
-    pub fn take_table<P: SearchProblem>(
+    pub(crate) fn take_table<P: SearchProblem>(
         &mut self,
         problem: &P,
         budget: &MemoryBudget,
@@ -49,8 +50,9 @@ impl<B> TablePool<B> {
             mailbox.replace(None).unwrap_or_else(|| Box::new(Table::new(self.backend.clone())));
         B::clear(&mut table, problem, budget)?;
         table.id_bound = 0;
-        let max_kept_id_count = if table.is_reused { usize::MAX } else { MAX_IDS_KEPT_AT_FIRST };
-        Ok(PooledTable { table: Some(table), mailbox, max_kept_id_count })
+        let max_kept_bytes =
+            if table.is_reused { self.max_kept_bytes } else { MAX_BYTES_KEPT_AT_FIRST };
+        Ok(PooledTable { table: Some(table), mailbox, max_kept_bytes })
     }
 }
 
@@ -67,15 +69,8 @@ pub struct PooledTable<B> {
     /// `None` only while it is being dropped.
     table: Option<Box<Table<B>>>,
     mailbox: Mailbox<Table<B>>,
-    /// A hash table for more ids is freed, and does not return to the pool.
-    max_kept_id_count: usize,
-}
 
-impl<B> PooledTable<B> {
-    /// For a search that outlives its query, so that nothing else sees how large it grows.
-    pub fn free_if_large(&mut self) {
-        self.max_kept_id_count = self.max_kept_id_count.min(MAX_IDS_KEPT_AFTER_PAUSES);
-    }
+    max_kept_bytes: usize,
 }
 
 impl<B> Deref for PooledTable<B> {
@@ -97,7 +92,7 @@ impl<B> DerefMut for PooledTable<B> {
 impl<B> Drop for PooledTable<B> {
     fn drop(&mut self) {
         self.is_reused = true;
-        if self.id_bound > self.max_kept_id_count {
+        if self.hash_index.slots.bytes() > self.max_kept_bytes {
             self.hash_index = HashIndex::new();
         }
         self.mailbox.replace(self.table.take());

@@ -28,24 +28,24 @@ struct Timer {
 
 impl Deadline {
     #[inline]
-    pub fn start(limits: &Limits) -> Self {
+    pub(crate) fn start(limits: &Limits) -> Self {
         Self { timer: limits.timeout.and_then(Timer::after) }
     }
 
     #[inline(always)]
-    pub fn is_set(&self) -> bool {
+    pub(crate) fn is_set(&self) -> bool {
         self.timer.is_some()
     }
 
     /// Must be called before each call of the adapter or the heuristic, any of which may be slow.
     #[inline(always)]
-    pub fn tick(&self) -> Result<(), Limit> {
+    pub(crate) fn tick(&self) -> Result<(), Limit> {
         self.timer.as_ref().map_or(Ok(()), Timer::tick)
     }
 
     /// Reads the time now.
     #[inline(always)]
-    pub fn check(&self) -> Result<(), Limit> {
+    pub(crate) fn check(&self) -> Result<(), Limit> {
         self.timer.as_ref().map_or(Ok(()), Timer::check)
     }
 }

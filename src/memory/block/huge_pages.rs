@@ -11,12 +11,8 @@ use super::HUGE_PAGE;
 pub struct Mapping(Box<memmap2::MmapMut>);
 
 impl Mapping {
-    pub fn suits(layout: Layout) -> bool {
-        layout.size() >= HUGE_PAGE && layout.align() <= 4096
-    }
-
     pub fn new(layout: Layout) -> Option<Self> {
-        if !Self::suits(layout) {
+        if layout.size() < HUGE_PAGE || layout.align() > 4096 {
             return None;
         }
         // Linux aligns a mapping to huge pages only if its length is a multiple of them.
@@ -32,13 +28,9 @@ impl Mapping {
         self.0.as_mut_ptr()
     }
 
-    pub fn size(&self) -> usize {
-        self.0.len()
-    }
-
     /// Makes the mapping at least `size` bytes long. It moves pages instead of copying them.
     pub fn grow(&mut self, size: usize) -> Option<NonNull<u8>> {
-        if size > self.size() {
+        if size > self.0.len() {
             let options = memmap2::RemapOptions::new().may_move(true);
             // SAFETY: the mapping is anonymous, so there is no file whose end it could pass.
             unsafe { self.0.remap(size.next_multiple_of(HUGE_PAGE), options) }.ok()?;

@@ -6,15 +6,15 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::mem::ManuallyDrop;
 
-use super::{Block, HUGE_PAGE, MIN_ALIGN, Mapping};
+use super::{Block, MIN_ALIGN};
 
-/// The most bytes that one thread keeps.
-const MAX_POOLED_BYTES: usize = 16 << 20;
-/// Class `n` holds the blocks of 2ⁿ bytes. The last holds mappings of any size.
-const MAPPED_CLASS: usize = HUGE_PAGE.ilog2() as usize;
+/// The most bytes that one thread keeps. With the two hash tables of its default search, that is under 2 MiB.
+const MAX_POOLED_BYTES: usize = 960 << 10;
+/// Class `n` holds the blocks of 2ⁿ bytes.
+const CLASS_COUNT: usize = MAX_POOLED_BYTES.ilog2() as usize + 1;
 
 struct BufferPool {
-    classes: [Vec<ManuallyDrop<Block>>; MAPPED_CLASS + 1],
+    classes: [Vec<ManuallyDrop<Block>>; CLASS_COUNT],
     bytes: usize,
 }
 
@@ -24,18 +24,9 @@ std::thread_local! {
 }
 
 #[inline]
-fn find_class(layout: Layout, is_mapped: bool) -> Option<usize> {
-    if is_mapped {
-        return Some(MAPPED_CLASS);
-    }
-    let is_pooled = layout.size().is_power_of_two() && layout.size() < HUGE_PAGE;
+fn find_class(layout: Layout) -> Option<usize> {
+    let is_pooled = layout.size().is_power_of_two() && layout.size() <= MAX_POOLED_BYTES;
     (is_pooled && layout.align() == MIN_ALIGN).then(|| layout.size().ilog2() as usize)
-}
-
-/// The bytes that `block` occupies. A reused mapping may be longer than its layout.
-#[inline]
-fn measure_block(block: &Block) -> usize {
-    block.mapping.as_ref().map_or(block.size(), Mapping::size)
 }
 
 /// Runs `operation` on this thread's pool, unless the thread is exiting.
@@ -46,23 +37,19 @@ fn access_pool<R>(operation: impl FnOnce(&mut BufferPool) -> Option<R>) -> Optio
 
 #[inline]
 pub fn take_block(layout: Layout) -> Option<Block> {
-    let class = find_class(layout, Mapping::suits(layout))?;
-    let mut block = access_pool(|pool| {
+    let class = find_class(layout)?;
+    access_pool(|pool| {
         let block = pool.classes[class].pop()?;
-        pool.bytes -= measure_block(&block);
+        pool.bytes -= block.size();
         Some(ManuallyDrop::into_inner(block))
-    })?;
-    if class == MAPPED_CLASS {
-        block.remap(layout)?;
-    }
-    Some(block)
+    })
 }
 
 /// Keeps `block` if the pool has a class and capacity for it, and otherwise deallocates it.
 #[inline]
 pub fn put_block(block: ManuallyDrop<Block>) {
-    let class = find_class(block.layout, block.mapping.is_some());
-    let bytes = measure_block(&block);
+    let class = find_class(block.layout).filter(|_| block.mapping.is_none());
+    let bytes = block.size();
     let mut block = Some(block);
     access_pool(|pool| {
         let blocks = &mut pool.classes[class?];

@@ -20,7 +20,7 @@ impl<T> Appender<'_, T> {
     /// Keeps or drops `item` without a branch, for conditions that the processor cannot predict.
     /// It uses up capacity either way, so that no run of items can go on for ever.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn push_if(&mut self, keep: bool, item: T) {
+    pub(crate) fn push_if(&mut self, keep: bool, item: T) {
         let len = self.len;
         self.remaining -= 1;
         if self.remaining < 0 {
@@ -34,35 +34,29 @@ impl<T> Appender<'_, T> {
 
     /// Uses up capacity as `push_if` does, for an item that the caller has dropped.
     #[inline(always)]
-    pub fn skip(&mut self) {
+    pub(crate) fn skip(&mut self) {
         self.remaining -= 1;
     }
 
     #[inline(always)]
-    pub fn remaining_capacity(&self) -> i64 {
+    pub(crate) fn remaining_capacity(&self) -> i64 {
         self.remaining
-    }
-
-    /// How many items `push_if` has dropped.
-    #[inline(always)]
-    pub fn dropped_count(&self) -> i64 {
-        (self.buffer.capacity - self.len) as i64 - self.remaining
     }
 
     /// `Break` once an item has been dropped for lack of capacity.
     #[inline(always)]
-    pub fn check_capacity(&self) -> ControlFlow<()> {
+    pub(crate) fn check_capacity(&self) -> ControlFlow<()> {
         if self.remaining >= 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
     #[inline(always)]
-    pub fn overflow_count(&self) -> usize {
+    pub(crate) fn overflow_count(&self) -> usize {
         usize::try_from(-self.remaining.min(0)).unwrap_or(usize::MAX)
     }
 
     /// Appends an item within the reserved capacity.
     #[inline(always)]
-    pub fn push(&mut self, item: T) {
+    pub(crate) fn push(&mut self, item: T) {
         assert!(self.remaining > 0);
         self.push_if(true, item);
     }
@@ -114,7 +108,7 @@ pub struct PairAppender<'a, A, B> {
 
 impl<'a, A, B> PairAppender<'a, A, B> {
     #[inline(always)]
-    pub fn new(first: &'a mut Buffer<A>, second: &'a mut Buffer<B>) -> Self {
+    pub(crate) fn new(first: &'a mut Buffer<A>, second: &'a mut Buffer<B>) -> Self {
         assert!(first.len == second.len);
         let starts = (first.start(), second.start());
         let capacity = first.capacity.min(second.capacity);
@@ -123,7 +117,7 @@ impl<'a, A, B> PairAppender<'a, A, B> {
 
     /// Appends a pair within the reserved capacity.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn push(&mut self, first: A, second: B) {
+    pub(crate) fn push(&mut self, first: A, second: B) {
         assert!(self.len < self.capacity);
         // SAFETY: the index is within both capacities.
         unsafe {
@@ -135,25 +129,25 @@ impl<'a, A, B> PairAppender<'a, A, B> {
 
     /// Removes the last pair unless `keep`, without a branch. The items must need no drop.
     #[inline(always)]
-    pub fn keep_last_if(&mut self, keep: bool) {
+    pub(crate) fn keep_last_if(&mut self, keep: bool) {
         assert!(!mem::needs_drop::<(A, B)>());
         self.len = self.len.checked_sub(1).expect("a pair was pushed") + usize::from(keep);
     }
 
     #[inline(always)]
-    pub fn firsts(&self) -> &[A] {
+    pub(crate) fn firsts(&self) -> &[A] {
         // SAFETY: the first `len` items are live.
         unsafe { slice::from_raw_parts(self.starts.0, self.len) }
     }
 
     #[inline(always)]
-    pub fn firsts_mut(&mut self) -> &mut [A] {
+    pub(crate) fn firsts_mut(&mut self) -> &mut [A] {
         // SAFETY: the first `len` items are live, and the borrow is unique.
         unsafe { slice::from_raw_parts_mut(self.starts.0, self.len) }
     }
 
     #[inline(always)]
-    pub fn seconds(&mut self) -> &mut [B] {
+    pub(crate) fn seconds(&mut self) -> &mut [B] {
         // SAFETY: the first `len` items are live, and the borrow is unique.
         unsafe { slice::from_raw_parts_mut(self.starts.1, self.len) }
     }
@@ -172,13 +166,13 @@ pub struct Drain<'a, T>(pub(super) &'a mut [T]);
 
 impl<T> Drain<'_, T> {
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// Takes up to `count` items from the front.
     #[inline(always)]
-    pub fn take_front(&mut self, count: usize) -> Self {
+    pub(crate) fn take_front(&mut self, count: usize) -> Self {
         let all = mem::take(&mut self.0);
         let front;
         (front, self.0) = all.split_at_mut(count.min(all.len()));
@@ -187,7 +181,7 @@ impl<T> Drain<'_, T> {
 
     /// Drops the items that `keep` rejects, without a branch if they are short and need no drop.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
         let start = self.0.as_mut_ptr();
         let mut kept = 0;
         for index in 0..self.0.len() {

@@ -15,13 +15,13 @@ pub struct Part<'a, T> {
 
 impl<T> Part<'_, T> {
     #[inline(always)]
-    pub fn push(&mut self, item: T) {
+    pub(crate) fn push(&mut self, item: T) {
         self.slots[self.len].write(item);
         self.len += 1;
     }
 
     /// Fills the rest of the part with copies of `item`.
-    pub fn fill(&mut self, item: T)
+    pub(crate) fn fill(&mut self, item: T)
     where
         T: Copy,
     {
@@ -29,7 +29,7 @@ impl<T> Part<'_, T> {
         self.len = self.slots.len();
     }
 
-    pub fn items(&self) -> &[T] {
+    pub(crate) fn items(&self) -> &[T] {
         // SAFETY: `push` or `fill` has initialized the first `len` slots.
         unsafe { self.slots[..self.len].assume_init_ref() }
     }
@@ -44,7 +44,7 @@ impl<T> Drop for Part<'_, T> {
 impl<T> Buffer<T> {
     /// Passes `fill` consecutive parts of the reserved capacity, of the lengths `lens`. Their items are
     /// appended if it fills and drops them all. Otherwise they are leaked.
-    pub fn append_parts<R>(
+    pub(crate) fn append_parts<R>(
         &mut self,
         lens: &[usize],
         fill: impl FnOnce(Vec<Part<'_, T>>) -> R,
