@@ -1,56 +1,9 @@
 //! `all_shortest` against listing every walk.
 
-use std::collections::BTreeSet;
+use statewalk::{Error, Limit, SearchProblem, all_shortest, from_fn};
 
-use statewalk::{Error, Limit, SearchProblem, Starts, all_shortest, from_fn};
-
-use crate::graph::{Graph, Line};
+use crate::graph::Line;
 use crate::puzzles::grid::Grid;
-
-/// Every walk from a start that gets one move nearer to a goal at each step.
-fn list_shortest_walks<const TWO_WAY: bool>(
-    graph: &Graph<TWO_WAY>,
-    starts: &[u32],
-) -> BTreeSet<Vec<u32>> {
-    let to_goal = graph.compute_goal_distances(|_| 1);
-    let Some(min_moves) = starts.iter().filter_map(|&start| to_goal[start as usize]).min() else {
-        return BTreeSet::new();
-    };
-    let mut walks = BTreeSet::from_iter(starts.iter().map(|&start| vec![start]));
-    for remaining in (0..=min_moves).rev() {
-        walks.retain(|walk| to_goal[walk[walk.len() - 1] as usize] == Some(remaining));
-        let extend_walk = |walk: &Vec<u32>| {
-            let leaving = graph.edges.iter().filter(|edge| walk.last() == Some(&edge.from));
-            Vec::from_iter(leaving.map(|edge| [&walk[..], &[edge.to]].concat()))
-        };
-        if remaining > 0 {
-            walks = walks.iter().flat_map(extend_walk).collect();
-        }
-    }
-    walks
-}
-
-fn assert_matches_oracle<const TWO_WAY: bool>() {
-    on_storing_backends!(|search| {
-        for (graph, starts) in (0..400).map(Graph::<TWO_WAY>::random) {
-            let expected = list_shortest_walks(&graph, &starts);
-            let paths = search().all_shortest(&graph, Starts::any(starts.clone())).unwrap();
-            assert_eq!(paths.count(), Ok(expected.len() as u128), "{graph:?}");
-            assert_eq!(paths.iter().count(), expected.len());
-            assert_eq!(BTreeSet::from_iter(paths.iter().map(|path| path.into_parts().0)), expected);
-            assert!(paths.iter().all(|path| graph.validate_length(&starts, Some(path)).is_some()));
-            let on_paths = BTreeSet::from_iter(expected.iter().flatten());
-            assert_eq!(paths.states().len(), on_paths.len());
-            assert_eq!(BTreeSet::from_iter(paths.states()), on_paths);
-        }
-    });
-}
-
-#[test]
-fn all_shortest_matches_oracle() {
-    assert_matches_oracle::<false>();
-    assert_matches_oracle::<true>();
-}
 
 /// Corner to corner on an n by n grid there are 2(n - 1) choose n - 1 paths.
 #[test]

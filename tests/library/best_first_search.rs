@@ -2,51 +2,7 @@
 
 use statewalk::{BestFirstSearch, Error, Fault, Limit, NodeId, Search};
 
-use crate::graph::{Graph, Scaled};
 use crate::harness::fault;
-
-/// The heuristic is usually inconsistent, so states are reopened while their old nodes are in use.
-fn assert_matches_oracle<C: Scaled>() {
-    let mut search = BestFirstSearch::new();
-    for seed in 0..500 {
-        let (graph, starts) = Graph::<false>::random_low_cost(seed);
-        let values = graph.generate_heuristic::<C>(seed);
-        let heuristic = |&node: &u32| values[node as usize];
-        search.clear();
-        for &start in &starts {
-            search.push_start(start, C::ZERO, heuristic).unwrap();
-        }
-        let mut popped = vec![];
-        let mut goal_cost = None;
-        while let Some(node) = search.pop().unwrap() {
-            popped.push(node);
-            let from = *search.state(node);
-            if graph.goals.contains(&from) {
-                goal_cost = goal_cost.or(Some(search.cost(node).to_units()));
-            }
-            for (index, edge) in graph.edges.iter().enumerate().filter(|edge| edge.1.from == from) {
-                search
-                    .push_successor(node, index, edge.to, C::from_units(edge.cost), heuristic)
-                    .unwrap();
-            }
-        }
-        assert_eq!(goal_cost, graph.compute_min_cost(&starts), "{seed}");
-        for node in popped {
-            let path = search.solution_to(node);
-            assert_eq!(path.end(), search.state(node));
-            assert_eq!(
-                graph.validate_path(&starts, path.states(), path.moves()),
-                search.cost(node).to_units()
-            );
-        }
-    }
-}
-
-#[test]
-fn driven_searches_match_the_oracle() {
-    assert_matches_oracle::<u64>();
-    assert_matches_oracle::<f64>();
-}
 
 fn drive_line(search: &mut BestFirstSearch<u32, u8>) -> Result<(), Error> {
     search.push_start(0, 0, |_| 0)?;

@@ -98,24 +98,6 @@ fn edge_cases_match_oracle() {
 }
 
 #[test]
-fn directed_graphs_match_oracle() {
-    on_storing_backends!(|search| {
-        for (graph, starts) in (0..400).map(Graph::<false>::random) {
-            assert_matches_oracle(search, &graph, &starts);
-        }
-    });
-}
-
-#[test]
-fn undirected_graphs_match_oracle() {
-    on_all_backends!(|search| {
-        for (graph, starts) in (0..400).map(Graph::<true>::random) {
-            assert_matches_oracle(search, &graph, &starts);
-        }
-    });
-}
-
-#[test]
 fn constant_hash_preserves_results() {
     let search =
         || Search::with_backend(Hashed::with_hasher(BuildHasherDefault::<ConstantHasher>::new()));

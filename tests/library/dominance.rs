@@ -4,68 +4,11 @@ use std::cell::RefCell;
 
 use fastrand::Rng;
 use statewalk::{
-    Error, Fault, KnownGoals, Ranked, Search, SearchProblem, Starts, Weighted, check, dijkstra,
-    dijkstra_iter, from_weighted_fn, minimize,
+    Error, Fault, Search, SearchProblem, Weighted, check, dijkstra, dijkstra_iter,
+    from_weighted_fn, minimize,
 };
 
-use crate::graph::Graph;
 use crate::harness::fault;
-
-/// The strongest true rule: within a key, a node dominates each that is no nearer to a goal. Many of
-/// those dominate each other, or lead to each other at no cost.
-fn add_exact_rule(
-    graph: &Graph<false>,
-    key_count: u32,
-) -> impl Weighted<State = u32, Move = usize, Cost = u64> + KnownGoals + Ranked {
-    let distances = graph.compute_goal_distances(|edge| edge.cost);
-    let get_distance = move |node: u32| distances[node as usize].unwrap_or(u64::MAX);
-    graph.with_dominance(
-        move |node| node % key_count,
-        move |&a, &b| get_distance(a) <= get_distance(b),
-    )
-}
-
-#[test]
-fn searches_find_the_least_cost_under_an_exact_rule() {
-    on_storing_backends!(|search| {
-        let mut search = search();
-        for seed in 0..3000 {
-            let (mut graph, starts) = Graph::<false>::random_low_cost(seed);
-            graph
-                .edges
-                .iter_mut()
-                .for_each(|edge| edge.cost %= [1, 2, 3, 21][seed as usize / 3 % 4]);
-            let problem = &add_exact_rule(&graph, 1 + seed as u32 % 3);
-            let values = graph.generate_heuristic::<u64>(seed);
-            let heuristic = |&node: &u32| values[node as usize];
-            let create_starts = || Starts::any(starts.clone());
-            let validate = |found: Result<Option<_>, Error>| {
-                found.unwrap().map(|found| graph.validate_cost(&starts, &found))
-            };
-            let expected = graph.compute_min_cost(&starts);
-            assert_eq!(validate(search.dijkstra(problem, create_starts())), expected, "{seed}");
-            assert_eq!(
-                validate(search.astar(problem, create_starts(), heuristic)),
-                expected,
-                "{seed}"
-            );
-            let best = search.minimize(problem, create_starts(), heuristic);
-            assert_eq!(
-                validate(best.map(|best| best.map(|best| (best.solution, best.value)))),
-                expected,
-                "{seed}"
-            );
-            let inexact = [
-                search.weighted_astar(problem, create_starts(), heuristic, 2.0),
-                search.greedy(problem, create_starts(), heuristic),
-                search.beam(problem, create_starts(), heuristic, 999),
-            ];
-            let costs = inexact.map(validate);
-            assert!(costs.iter().all(|cost| cost.is_some() == expected.is_some()), "{seed}");
-            assert!(costs[0] <= expected.map(|cost| 2 * cost), "{seed}");
-        }
-    });
-}
 
 /// A node, and the fuel that has been used to reach it.
 type Label = (u32, u32);

@@ -2,34 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
-use statewalk::{Fault, Fingerprinted, Limit, Search, SearchProblem, Starts, check, from_fn};
+use statewalk::{Fault, Fingerprinted, Limit, Search, SearchProblem, check, from_fn};
 
-use crate::graph::Graph;
 use crate::harness::fault;
 
 fn create_search() -> Search<Fingerprinted> {
     Search::with_backend(Fingerprinted::new())
-}
-
-#[test]
-fn paths_and_layers_match_the_oracle() {
-    for seed in 0..1000 {
-        let (graph, starts) = Graph::<false>::random(seed);
-        let create_starts = || Starts::any(starts.clone());
-        assert_eq!(
-            create_search().bfs(&graph, create_starts()),
-            Search::new().bfs(&graph, create_starts())
-        );
-        let mut depths = vec![None; graph.nodes as usize];
-        let mut layers = create_search().layers(&graph, create_starts());
-        while let Some(layer) = layers.next_layer().unwrap() {
-            assert_eq!(layer.iter().count() as u64, layer.len());
-            layer
-                .iter()
-                .for_each(|node| assert_eq!(depths[node as usize].replace(layer.depth()), None));
-        }
-        assert_eq!(depths, graph.compute_depths_from(&starts), "{seed}");
-    }
 }
 
 #[test]

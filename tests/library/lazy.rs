@@ -9,7 +9,7 @@ use statewalk::{
     from_weighted_fn, k_cheapest,
 };
 
-use crate::graph::{Graph, Scaled};
+use crate::graph::Graph;
 
 /// Asserts that `items` are in order, and are the reached nodes of `expected`.
 #[track_caller]
@@ -20,81 +20,6 @@ fn assert_lists_distances(items: &[(u32, u64)], expected: &[Option<u64>]) {
         assert_eq!(actual[node as usize].replace(distance), None);
     }
     assert_eq!(actual, expected);
-}
-
-#[test]
-fn bfs_iter_matches_the_oracle() {
-    for seed in 0..300 {
-        let (graph, starts) = Graph::<false>::random(seed);
-        on_storing_backends!(|search| {
-            let mut states = search().bfs_iter(&graph, Starts::any(starts.clone()));
-            let mut items = vec![];
-            while let Some((node, depth)) = states.next().transpose().unwrap() {
-                let path = states.path_to(&node).unwrap().unwrap();
-                graph.validate_path(&starts, path.states(), path.moves());
-                assert_eq!((*path.end(), path.moves().len() as u64), (node, depth));
-                items.push((node, depth));
-            }
-            assert_lists_distances(&items, &graph.compute_depths_from(&starts));
-        });
-    }
-}
-
-fn assert_dijkstra_iter_matches_oracle<C: Scaled>() {
-    for seed in 0..300 {
-        let (graph, starts) = Graph::<false>::random_low_cost(seed);
-        on_storing_backends!(|search| {
-            let mut states =
-                search().dijkstra_iter(graph.with_cost_type::<C>(), Starts::any(starts.clone()));
-            let mut items = vec![];
-            while let Some((node, cost)) = states.next().transpose().unwrap() {
-                let path = states.path_to(&node).unwrap().unwrap();
-                assert_eq!(
-                    (*path.end(), graph.validate_path(&starts, path.states(), path.moves())),
-                    (node, cost.to_units())
-                );
-                items.push((node, cost.to_units()));
-            }
-            assert_lists_distances(&items, &graph.compute_costs_from(&starts));
-        });
-    }
-}
-
-#[test]
-fn dijkstra_iter_matches_the_oracle() {
-    assert_dijkstra_iter_matches_oracle::<u64>();
-    assert_dijkstra_iter_matches_oracle::<f64>();
-}
-
-fn assert_paths_match_oracle<C: Scaled>() {
-    for seed in 0..150 {
-        let (graph, starts) = Graph::<false>::random_tiny(seed);
-        let problem = graph.with_cost_type::<C>();
-        let values = graph.generate_heuristic::<C>(seed);
-        let heuristic = |&node: &u32| values[node as usize];
-        on_storing_backends!(|search| {
-            let paths =
-                search().cheapest_paths_iter(problem, Starts::any(starts.clone()), heuristic);
-            let paths = Vec::from_iter(paths.map(Result::unwrap));
-            let mut actual = Vec::from_iter(
-                paths
-                    .iter()
-                    .map(|path| (graph.validate_cost(&starts, path), path.0.states().to_vec())),
-            );
-            assert!(actual.is_sorted_by_key(|path| path.0));
-            actual.sort();
-            assert_eq!(actual, graph.list_paths(&starts), "{seed}");
-            let first =
-                search().k_cheapest(problem, Starts::any(starts.clone()), heuristic, 3).unwrap();
-            assert_eq!(first, paths[..paths.len().min(3)], "{seed}");
-        });
-    }
-}
-
-#[test]
-fn cheapest_paths_iter_lists_every_path_and_begins_with_k_cheapest() {
-    assert_paths_match_oracle::<u64>();
-    assert_paths_match_oracle::<f64>();
 }
 
 #[test]
@@ -210,7 +135,8 @@ fn pairs_of_costs_are_lexicographic() {
             dijkstra(pairs, start).unwrap().map(|(_, cost)| 1000 * cost.0 + u64::from(cost.1));
         assert_eq!(actual, expected, "{seed}");
     }
-    assert_eq!((1u32, 200u8).plus((1, 100)), Cost::MAX);
+    let sum = (1u32, 200u8).plus((1, 100));
+    assert!(sum.0 == 2 && sum.has_overflowed());
 }
 
 #[test]

@@ -28,52 +28,6 @@ fn validate_result<const TWO_WAY: bool>(
     graph.validate_length(starts, Some(solution)).and(Some(cost))
 }
 
-fn assert_matches_oracle<const TWO_WAY: bool>() {
-    let mut deepening = Search::new();
-    for seed in 0..1500 {
-        let (graph, starts) = Graph::<TWO_WAY>::random(seed);
-        let mut rng = Rng::with_seed(seed);
-        let min_cost =
-            |to_goal: &[Option<u64>]| starts.iter().filter_map(|&s| to_goal[s as usize]).min();
-        let to_goal = graph.compute_goal_distances(|edge| edge.cost);
-        let create_starts = || Starts::any(starts.clone());
-        // The heuristic is random: admissible, but usually inconsistent.
-        let heuristic_values =
-            Vec::from_iter(to_goal.iter().map(|cost| rng.u64(..=cost.unwrap_or(u64::MAX))));
-        let heuristic = |&node: &u32| heuristic_values[node as usize];
-        let expected = min_cost(&to_goal);
-        on_storing_backends!(|search| {
-            let mut search = search();
-            assert_eq!(
-                validate_result(&graph, &starts, search.dijkstra(&graph, create_starts())),
-                expected,
-                "{seed}"
-            );
-            assert_eq!(
-                validate_result(&graph, &starts, search.astar(&graph, create_starts(), heuristic)),
-                expected,
-                "{seed}"
-            );
-        });
-        if graph.nodes < 16 {
-            let found = deepening.idastar(&graph, create_starts(), heuristic);
-            assert_eq!(validate_result(&graph, &starts, found), expected, "{seed}");
-            let found = deepening.iddfs(&graph, create_starts()).unwrap();
-            assert_eq!(
-                graph.validate_length(&starts, found),
-                min_cost(&graph.compute_goal_distances(|_| 1)),
-                "{seed}"
-            );
-        }
-    }
-}
-
-#[test]
-fn weighted_searches_match_oracle() {
-    assert_matches_oracle::<false>();
-    assert_matches_oracle::<true>();
-}
-
 /// Compares batched expansion with a binary heap, at every scale of cost.
 #[test]
 fn batched_search_matches_binary_heap() {

@@ -23,6 +23,7 @@ mod breadth_first;
 mod census;
 mod check;
 mod closures;
+mod conformance;
 mod cost_types;
 mod dominance;
 mod dot;

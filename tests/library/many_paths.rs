@@ -4,111 +4,11 @@ use std::collections::BTreeSet;
 
 use pathfinding::prelude as peer;
 use statewalk::{
-    Error, SearchProblem, Starts, all_cheapest, count_paths, from_fn, from_weighted_fn, k_cheapest,
+    Error, SearchProblem, all_cheapest, count_paths, from_fn, from_weighted_fn, k_cheapest,
 };
 
-use crate::graph::{Graph, Scaled};
+use crate::graph::Scaled;
 use crate::one_to_all::get_road_edges;
-
-fn assert_paths_match_oracle<const TWO_WAY: bool, C: Scaled>() {
-    on_storing_backends!(|search| {
-        let mut search = search();
-        for seed in 0..1500 {
-            let (graph, starts) = Graph::<TWO_WAY>::random_tiny(seed);
-            let problem = graph.with_cost_type::<C>();
-            let create_starts = || Starts::any(starts.clone());
-            let all = graph.list_paths(&starts);
-            let heuristic_values = graph.generate_heuristic::<C>(seed);
-            let heuristic = |&node: &u32| heuristic_values[node as usize];
-            let entry = |found| (graph.validate_cost(&starts, &found), found.0.states().to_vec());
-
-            let mut listed = vec![];
-            if let Some((paths, cost)) =
-                search.all_cheapest(problem, create_starts(), heuristic).unwrap()
-            {
-                listed.extend(paths.iter().map(|path| entry((path, cost))));
-                assert_eq!(paths.count(), Ok(listed.len() as u128), "{seed}");
-                let states = BTreeSet::from_iter(paths.states());
-                assert!(listed.iter().flat_map(|path| &path.1).all(|node| states.contains(node)));
-            }
-            listed.sort();
-            assert_eq!(listed, all[..all.partition_point(|path| path.0 == all[0].0)], "{seed}");
-
-            for k in [seed as usize % 6, if seed % 4 == 0 { usize::MAX } else { 9 }] {
-                let found = search.k_cheapest(problem, create_starts(), heuristic, k).unwrap();
-                let listed = Vec::from_iter(found.into_iter().map(entry));
-                let costs = listed.iter().map(|path| path.0);
-                assert!(costs.eq(all.iter().take(k).map(|path| path.0)), "{seed}");
-                assert!(listed.iter().all(|path| all.contains(path)), "{seed}");
-                assert_eq!(BTreeSet::from_iter(&listed).len(), listed.len(), "{seed}");
-            }
-        }
-    });
-}
-
-#[test]
-fn listed_paths_match_oracle() {
-    assert_paths_match_oracle::<false, u64>();
-}
-
-#[test]
-fn listed_paths_match_oracle_with_rounded_costs() {
-    assert_paths_match_oracle::<true, f64>();
-}
-
-/// Counts walks by their length. One with more moves than there are nodes contains a cycle.
-pub fn count_walks<const TWO_WAY: bool>(
-    graph: &Graph<TWO_WAY>,
-    starts: &[u32],
-) -> Result<u128, Error> {
-    let mut walk_counts = Vec::from_iter((0..graph.nodes).map(|n| u128::from(starts.contains(&n))));
-    let mut total = 0u128;
-    for length in 0..3 * graph.nodes {
-        for &goal in &graph.goals {
-            let arrived = std::mem::take(&mut walk_counts[goal as usize]);
-            if arrived > 0 && length >= graph.nodes {
-                return Err(Error::Cycle);
-            }
-            total = total.saturating_add(arrived);
-        }
-        let mut next = vec![0u128; walk_counts.len()];
-        for edge in &graph.edges {
-            next[edge.to as usize] =
-                next[edge.to as usize].saturating_add(walk_counts[edge.from as usize]);
-        }
-        walk_counts = next;
-    }
-    Ok(total)
-}
-
-#[test]
-fn count_paths_matches_oracle() {
-    on_storing_backends!(|search| {
-        let mut search = search();
-        for seed in (0..1500).filter(|seed| seed % 16 != 0) {
-            let (mut graph, starts) = Graph::<false>::random(seed);
-            let create_starts = || Starts::any(starts.clone());
-            assert_eq!(
-                search.count_paths(&graph, create_starts()),
-                count_walks(&graph, &starts),
-                "{seed}"
-            );
-            graph.edges.retain(|edge| edge.from < edge.to);
-            assert_eq!(
-                search.count_paths(&graph, create_starts()),
-                count_walks(&graph, &starts),
-                "{seed}"
-            );
-            let (graph, starts) = Graph::<true>::random_tiny(seed);
-            let create_starts = Starts::any(starts.clone());
-            assert_eq!(
-                search.count_paths(&graph, create_starts),
-                count_walks(&graph, &starts),
-                "{seed}"
-            );
-        }
-    });
-}
 
 #[test]
 fn counts_are_exact_until_they_overflow() {

@@ -9,80 +9,8 @@ use statewalk::{
     dijkstra_bidirectional, from_fn, from_weighted_fn, weighted_astar,
 };
 
-use crate::graph::{Graph, Line, Scaled};
+use crate::graph::{Graph, Line};
 use crate::one_to_all::get_road_edges;
-
-fn assert_matches_oracle<const TWO_WAY: bool, C: Scaled>() {
-    on_storing_backends!(|search| {
-        let mut reused = search();
-        for seed in 0..1000 {
-            let (mut graph, starts) = Graph::<TWO_WAY>::random_low_cost(seed);
-            // An edge and its reverse edge have different costs.
-            graph.edges.iter_mut().step_by(2).for_each(|edge| edge.cost = edge.cost * 3 % 7);
-            let problem = graph.with_cost_type::<C>();
-            let create_starts = || Starts::any(starts.clone());
-            let min_cost = graph.compute_min_cost(&starts);
-            let heuristic_values = graph.generate_heuristic::<C>(seed);
-            let heuristic = |&node: &u32| heuristic_values[node as usize];
-            let cost = |found: Result<Option<_>, Error>| {
-                found.unwrap().map(|found| graph.validate_cost(&starts, &found))
-            };
-
-            let bidirectional = reused.dijkstra_bidirectional(problem, create_starts());
-            for (path, _) in bidirectional.iter().flatten() {
-                let states = path.states();
-                assert!((0..states.len()).all(|i| !states[..i].contains(&states[i])), "{seed}");
-            }
-            assert_eq!(cost(bidirectional), min_cost, "{seed}");
-            for halves in [2, 3, 10] {
-                let found = cost(reused.weighted_astar(
-                    problem,
-                    create_starts(),
-                    heuristic,
-                    halves as f64 / 2.0,
-                ));
-                assert!(
-                    min_cost <= found && found <= min_cost.map(|min_cost| min_cost * halves / 2),
-                    "{seed}"
-                );
-            }
-            assert_eq!(
-                cost(reused.greedy(problem, create_starts(), heuristic)).is_some(),
-                min_cost.is_some()
-            );
-            assert_eq!(
-                cost(reused.beam(problem, create_starts(), heuristic, 300)).is_some(),
-                min_cost.is_some()
-            );
-            match reused.beam(problem, create_starts(), heuristic, seed as usize % 3) {
-                Err(Error::BeamTooNarrow) => {}
-                found => assert_eq!(cost(found).is_some(), min_cost.is_some(), "{seed}"),
-            }
-            let found = reused.dfs(problem, create_starts()).unwrap();
-            assert_eq!(
-                graph.validate_length(&starts, found).is_some(),
-                min_cost.is_some(),
-                "{seed}"
-            );
-
-            let uninterrupted = reused.astar(problem, create_starts(), heuristic);
-            let mut run = search().start_astar(problem, create_starts(), heuristic);
-            while run.step(1 + seed % 3).unwrap().is_pending() {}
-            assert_eq!(run.step(0), uninterrupted.clone().map(Poll::Ready), "{seed}");
-            assert_eq!(cost(uninterrupted), min_cost, "{seed}");
-        }
-    });
-}
-
-#[test]
-fn single_path_searches_match_oracle() {
-    assert_matches_oracle::<false, u64>();
-}
-
-#[test]
-fn single_path_searches_match_oracle_with_rounded_costs() {
-    assert_matches_oracle::<true, f64>();
-}
 
 #[test]
 fn max_depth_equal_to_min_cost_is_sufficient() {

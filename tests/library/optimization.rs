@@ -9,7 +9,7 @@ use statewalk::{
     from_weighted_fn, maximize, minimize,
 };
 
-use crate::graph::{Graph, Scaled};
+use crate::graph::Graph;
 use crate::harness::{fault, zero_heuristic};
 
 #[test]
@@ -44,24 +44,6 @@ fn minimize_reports_ever_tighter_bounds_around_the_least_cost() {
             }
         }
     });
-}
-
-#[test]
-fn minimize_handles_float_costs_and_a_cost_bound() {
-    for seed in 0..500 {
-        let (graph, starts) = Graph::<false>::random_low_cost(seed);
-        let values = graph.generate_heuristic::<f64>(seed);
-        let problem = graph.with_cost_type::<f64>().with_max_cost(f64::from_units(seed % 30));
-        let best = Search::new()
-            .minimize(problem, Starts::any(starts.clone()), |&node| values[node as usize]);
-        let cost =
-            best.unwrap().map(|best| graph.validate_cost(&starts, &(best.solution, best.value)));
-        assert_eq!(
-            cost,
-            graph.compute_min_cost(&starts).filter(|&cost| cost <= seed % 30),
-            "{seed}"
-        );
-    }
 }
 
 /// The greatest reward from `node` to a goal, in a graph whose edges all lead to greater nodes.

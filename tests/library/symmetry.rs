@@ -11,7 +11,6 @@ use statewalk::{
 
 use crate::graph::{Edge, Graph};
 use crate::harness::{fault, zero_heuristic};
-use crate::many_paths::count_walks;
 
 /// A graph of classes, and the concrete graph, in which the nodes `3n..3n + 3` are the class `n`.
 struct SymmetricGraph<const TWO_WAY: bool> {
@@ -402,4 +401,26 @@ fn solutions_for_interchangeable_pairs_replay() {
         plan.states().len()
     });
     assert_eq!(lengths[..4], [min_moves.unwrap().len(); 4]);
+}
+
+/// Counts walks by their length. One with more moves than there are nodes contains a cycle.
+fn count_walks<const TWO_WAY: bool>(graph: &Graph<TWO_WAY>, starts: &[u32]) -> Result<u128, Error> {
+    let mut walk_counts = Vec::from_iter((0..graph.nodes).map(|n| u128::from(starts.contains(&n))));
+    let mut total = 0u128;
+    for length in 0..3 * graph.nodes {
+        for &goal in &graph.goals {
+            let arrived = std::mem::take(&mut walk_counts[goal as usize]);
+            if arrived > 0 && length >= graph.nodes {
+                return Err(Error::Cycle);
+            }
+            total = total.saturating_add(arrived);
+        }
+        let mut next = vec![0u128; walk_counts.len()];
+        for edge in &graph.edges {
+            next[edge.to as usize] =
+                next[edge.to as usize].saturating_add(walk_counts[edge.from as usize]);
+        }
+        walk_counts = next;
+    }
+    Ok(total)
 }
