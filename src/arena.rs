@@ -6,64 +6,76 @@
 //! 2. A link's parent is an id in the arena, and following parents ends at a root, which is its own
 //!    parent. `remove_first` gives this up, for a search that traces no path.
 //! 3. The state table holds the id of every state, except those below the last `evict_below`.
-//!    Under a dominance rule it stays empty, and `fronts` holds the states that are not pruned.
+//!    Under a dominance rule, it holds only the states that are not pruned.
+//!
+//! The arena knows no problem. What it needs to know about a state, it asks an [`Indexer`].
 
 mod batch;
-mod expand;
-mod frontier;
-mod fronts;
-
-mod link;
-mod lookup;
-#[cfg(feature = "parallel")]
-mod parallel;
-#[cfg(feature = "parallel")]
-mod partition;
+mod indexer;
 mod reshape;
-mod table;
 mod versions;
 
 use alloc::vec::Vec;
 use core::mem::replace;
 
+#[cfg(feature = "parallel")]
+pub use batch::CHUNK_LEN;
 pub use batch::{Batch, Candidate};
-pub use expand::ExpansionOptions;
-pub use frontier::ArenaFrontier;
-use fronts::Fronts;
-pub use fronts::TieRule;
-
-pub use link::{Link, Reached};
-pub use table::ArenaTable;
+pub use indexer::Indexer;
 pub use versions::Version;
 use versions::Versions;
 
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::{Abort, Error, Limit};
-use crate::memory::Buffer;
-use crate::path::try_vec_with_capacity;
-use crate::problem::SearchProblem;
-use crate::state_table::{Lookup, PooledTable, StateTable, is_small};
+use crate::memory::{Buffer, try_vec_with_capacity};
+pub use crate::state_table::Link;
+use crate::state_table::{Lookup, MAX_ID_COUNT, PooledTable, StateTable, is_small};
 
-/// The states of `P` on the backend `B`, each with a path cost `C`, which is `()` if unweighted.
-pub struct Arena<P: SearchProblem, C, B> {
-    states: Buffer<P::State>,
-    links: Buffer<Link<C>>,
+/// How a search treats the successors that it generates.
+#[derive(Clone, Copy, Debug)]
+pub struct ExpansionOptions {
+    /// A goal that is not symmetric is an error.
+    pub(crate) seeks_goal: bool,
+    /// Representatives are stored instead of the real states.
+    pub(crate) merges_symmetric: bool,
+    /// A cheaper path to a stored state replaces its link.
+    pub(crate) reopens: bool,
+}
+
+impl ExpansionOptions {
+    pub(crate) const DEFAULT: Self =
+        Self { seeks_goal: true, merges_symmetric: true, reopens: true };
+    pub(crate) const IGNORE_GOALS: Self = Self { seeks_goal: false, ..Self::DEFAULT };
+}
+
+/// A state that is new, or whose path has become cheaper.
+#[derive(Clone, Copy, Debug)]
+pub struct Reached<C> {
+    pub(crate) g: C,
+    pub(crate) id: u32,
+    pub(crate) is_new: bool,
+    pub(crate) was_closed: bool,
+}
+
+/// States `S` on the backend `B`, each with a path cost `C`, which is `()` if unweighted.
+pub struct Arena<S, C, B> {
+    pub(crate) states: Buffer<S>,
+    pub(crate) links: Buffer<Link<C>>,
     /// The low half of each large state's key, so that a growing table need not hash it again
     /// (benchmark row "bfs, `Vec`s of 100 pairs").
-    keys: Buffer<u32>,
-    table: PooledTable<B>,
-    pub(crate) fronts: Fronts,
-    versions: Versions<P::State, C>,
+    pub(crate) keys: Buffer<u32>,
+    pub(crate) table: PooledTable<B>,
+    versions: Versions<S, C>,
     /// The number of states that fit in every buffer and in the table.
     capacity: usize,
     min_live_id: usize,
-    heap_use: HeapUse,
+    pub(crate) heap_use: HeapUse,
     pub(crate) options: ExpansionOptions,
 }
 
-impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
-    const IS_WEIGHTED: bool = Link::<C>::IS_WEIGHTED;
-    const STORES_KEYS: bool = !is_small::<P::State>() && !P::HAS_DOMINANCE;
+impl<S: Clone + Eq, C: Copy, B> Arena<S, C, B> {
+    pub(crate) const IS_WEIGHTED: bool = Link::<C>::IS_WEIGHTED;
+    pub(crate) const STORES_KEYS: bool = !is_small::<S>();
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(table: PooledTable<B>, options: ExpansionOptions) -> Self {
@@ -72,7 +84,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
             links: Buffer::new(),
             keys: Buffer::new(),
             table,
-            fronts: Fronts::new(),
+
             versions: Versions::new(),
             capacity: 0,
             min_live_id: 0,
@@ -87,7 +99,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     #[inline(always)]
-    pub(crate) fn states(&self) -> &[P::State] {
+    pub(crate) fn states(&self) -> &[S] {
         &self.states
     }
 
@@ -97,7 +109,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     #[inline(always)]
-    pub(crate) fn state(&self, id: u32) -> &P::State {
+    pub(crate) fn state(&self, id: u32) -> &S {
         &self.states[id as usize]
     }
 
@@ -109,11 +121,6 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     #[inline(always)]
     pub(crate) fn backend(&self) -> &B {
         &self.table.backend
-    }
-
-    /// The bytes that are charged for the heap memory of the states.
-    pub(crate) fn heap_bytes(&self) -> usize {
-        self.heap_use.bytes()
     }
 
     /// Marks the state `id` as expanded, and returns its link as that was.
@@ -143,7 +150,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
 
     /// Appends the states from `id` back to its root, which is `depth` edges away.
     #[inline]
-    pub(crate) fn trace_back(&self, mut id: u32, depth: u64, path: &mut Vec<P::State>) {
+    pub(crate) fn trace_back(&self, mut id: u32, depth: u64, path: &mut Vec<S>) {
         let states = &self.states[..];
         let links = &self.links[..];
         path.extend((0..depth as usize + 1).map(|_| {
@@ -154,7 +161,7 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     /// The states from `id` back to its root.
-    pub(crate) fn path_from(&self, id: u32) -> Result<Vec<P::State>, Limit> {
+    pub(crate) fn path_from(&self, id: u32) -> Result<Vec<S>, Limit> {
         let len = self.ancestors(id).count() as u64;
         let mut path = try_vec_with_capacity(len)?;
         self.trace_back(id, len - 1, &mut path);
@@ -162,39 +169,46 @@ impl<P: SearchProblem, C: Copy, B> Arena<P, C, B> {
     }
 
     /// The states from the root of `id` to `id`.
-    pub(crate) fn path_to(&self, id: u32) -> Result<Vec<P::State>, Limit> {
+    pub(crate) fn path_to(&self, id: u32) -> Result<Vec<S>, Limit> {
         let mut path = self.path_from(id)?;
         path.reverse();
         Ok(path)
     }
 }
 
-impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
-    /// Inserts a real `state` as a root with the cost `g`, unless it is stored already.
-    pub(crate) fn insert_root(
+impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
+    /// The id of a state that is in its stored form.
+    #[inline(always)]
+    pub(crate) fn find_id(
+        &self,
+        indexer: &impl Indexer<S, B>,
+        state: &S,
+    ) -> Result<Option<u32>, Abort> {
+        indexer.find_id(&self.table, state, &self.states)
+    }
+
+    /// Finds a state that makes `state` a duplicate, or else records the next id for it. Capacity is reserved.
+    #[inline(always)]
+    pub(crate) fn find_or_insert(
         &mut self,
-        problem: &P,
-        state: P::State,
-        g: C,
-        context: &mut Context<'_>,
+        indexer: &impl Indexer<S, B>,
+        key: u64,
+        state: &S,
+        link: Link<C>,
     ) -> Result<Lookup, Abort> {
-        context.deadline.tick()?;
-        let class = self.options.merges_symmetric.then(|| problem.representative(&state));
-        let state = class.flatten().unwrap_or(state);
-        B::validate_state(problem, &state)?;
-        self.insert_state(problem, state, Link::new(self.len() as u32, g), context)
+        indexer.find_or_insert(&mut self.table, (key, state, link), &self.states, &mut self.links)
     }
 
     /// Inserts a state that is in its stored form, unless it is stored already.
     #[inline]
     pub(crate) fn insert_state(
         &mut self,
-        problem: &P,
-        state: P::State,
+        indexer: &impl Indexer<S, B>,
+        state: S,
         link: Link<C>,
         context: &mut Context<'_>,
     ) -> Result<Lookup, Abort> {
-        let (id, duplicate) = self.insert_or_return(problem, state, link, context)?;
+        let (id, duplicate) = self.insert_or_return(indexer, state, link, context)?;
         Ok(Lookup { id, is_new: duplicate.is_none() })
     }
 
@@ -202,18 +216,18 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn insert_or_return(
         &mut self,
-        problem: &P,
-        state: P::State,
+        indexer: &impl Indexer<S, B>,
+        state: S,
         link: Link<C>,
         context: &mut Context<'_>,
-    ) -> Result<(u32, Option<P::State>), Abort> {
+    ) -> Result<(u32, Option<S>), Abort> {
         self.reserve(1, context)?;
-        let key = self.compute_key(problem, &state);
-        let Lookup { id, is_new } = self.find_or_insert(problem, key, &state, link)?;
+        let key = indexer.compute_key(&self.table, &state);
+        let Lookup { id, is_new } = self.find_or_insert(indexer, key, &state, link)?;
         if !is_new {
             return Ok((id, Some(state)));
         }
-        self.append(problem, key, state, link, &context.budget)?;
+        self.append(indexer, key, state, link, &context.budget)?;
         Ok((id, None))
     }
 
@@ -222,41 +236,41 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     #[inline(always)]
     pub(crate) fn relax_state(
         &mut self,
-        problem: &P,
-        state: P::State,
+        indexer: &impl Indexer<S, B>,
+        state: S,
         link: Link<C>,
         context: &mut Context<'_>,
     ) -> Result<(u32, Option<Reached<C>>), Abort> {
         self.reserve(1, context)?;
-        let key = self.compute_key(problem, &state);
-        let lookup = self.find_or_insert(problem, key, &state, link)?;
-        Ok((lookup.id, self.relax(problem, lookup, key, state, link, &context.budget)?))
+        let key = indexer.compute_key(&self.table, &state);
+        let lookup = self.find_or_insert(indexer, key, &state, link)?;
+        Ok((lookup.id, self.relax(indexer, lookup, key, state, link, &context.budget)?))
     }
 
     /// The core of `relax_state`, after the table's lookup. Capacity is reserved.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn relax(
+    pub(crate) fn relax(
         &mut self,
-        problem: &P,
+        indexer: &impl Indexer<S, B>,
         Lookup { id, is_new }: Lookup,
         key: u64,
-        state: P::State,
+        state: S,
         link: Link<C>,
         budget: &MemoryBudget,
     ) -> Result<Option<Reached<C>>, Limit> {
         let mut was_closed = false;
         if is_new {
-            self.append(problem, key, state, link, budget)?;
+            self.append(indexer, key, state, link, budget)?;
         } else if Self::IS_WEIGHTED && link.g() < self.link(id).g() && self.options.reopens {
             // The two states are equal, but a field that `Eq` ignores may depend on the path.
-            B::charge_heap(problem, &state, &mut self.heap_use, budget)?;
+            indexer.charge_heap(&state, &mut self.heap_use, budget)?;
             let old_state = replace(&mut self.states[id as usize], state);
             let old_link = replace(&mut self.links[id as usize], link);
             was_closed = old_link.is_closed();
             if was_closed && self.versions.has_capacity(self.len()) {
                 self.versions.push(id, old_state, old_link, budget)?;
             } else {
-                B::refund_heap(problem, [&old_state].into_iter(), &mut self.heap_use, budget);
+                indexer.refund_heap(core::slice::from_ref(&old_state), &mut self.heap_use, budget);
             }
         } else {
             return Ok(None);
@@ -268,13 +282,13 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     #[inline(always)]
     fn append(
         &mut self,
-        problem: &P,
+        indexer: &impl Indexer<S, B>,
         key: u64,
-        state: P::State,
+        state: S,
         link: Link<C>,
         budget: &MemoryBudget,
     ) -> Result<(), Limit> {
-        let charged = B::charge_heap(problem, &state, &mut self.heap_use, budget);
+        let charged = indexer.charge_heap(&state, &mut self.heap_use, budget);
         self.states.appender().push(state);
         self.links.appender().push(link);
         if Self::STORES_KEYS {
@@ -314,24 +328,20 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     #[inline(never)]
     fn grow(&mut self, additional: usize, budget: &MemoryBudget) -> Result<bool, Abort> {
         let id_count = self.len() + additional;
-        if id_count > link::MAX_ID_COUNT {
+        if id_count > MAX_ID_COUNT {
             return Err(Error::TooManyStates.into());
         }
         self.states.reserve(additional, budget)?;
         self.links.reserve(additional, budget)?;
-        let mut capacity =
-            self.states.capacity().min(self.links.capacity()).min(link::MAX_ID_COUNT);
+        let mut capacity = self.states.capacity().min(self.links.capacity()).min(MAX_ID_COUNT);
         if Self::STORES_KEYS {
             self.keys.reserve(additional, budget)?;
             capacity = capacity.min(self.keys.capacity());
         }
-        let table_capacity = if P::HAS_DOMINANCE {
-            self.fronts.try_reserve(additional, budget)?
-        } else {
-            B::try_reserve(&mut self.table, id_count, &self.states, &self.keys, budget)?
-        };
+        let table_capacity =
+            self.table.try_reserve(additional, (&self.states, &self.keys), budget)?;
         self.capacity = capacity.min(table_capacity);
-        self.table.id_bound = if P::HAS_DOMINANCE { 0 } else { self.capacity.max(self.len()) };
+        self.table.id_bound = self.capacity.max(self.len());
         Ok(id_count <= self.capacity)
     }
 
@@ -343,7 +353,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 }
 
-impl<P: SearchProblem, C, B> core::fmt::Debug for Arena<P, C, B> {
+impl<S, C, B> core::fmt::Debug for Arena<S, C, B> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         write!(f, "Arena({} states)", self.states.len())
     }

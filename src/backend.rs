@@ -11,13 +11,16 @@ use core::hash::{BuildHasher, Hash};
 
 pub use ranked::{HoldsRankedTable, RankedBackend, TwoBit};
 
-use crate::arena::{Arena, ArenaFrontier, ArenaTable, ExpansionOptions};
+use crate::arena::ExpansionOptions;
+use crate::arena_frontier::{ArenaFrontier, ArenaTable};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::frontier::{Frontier, LayerExecutor, Retention, Table};
+use crate::indexing::StateKeys;
+use crate::indexing::StateMetrics;
+use crate::indexing::create_arena;
 use crate::problem::SearchProblem;
-use crate::state_table::{Hashed, StateIndex, StateTable, TablePool};
-use crate::verify::StateMetrics;
+use crate::state_table::{Hashed, StateIndex, TablePool};
 
 /// What can be the second parameter of a [`GoalTable`](crate::GoalTable): any [`Backend`], or the
 /// `Borrowed` of a table that lies in given bytes.
@@ -75,13 +78,13 @@ pub trait Backend<P: SearchProblem>: Clone + HoldsTable<P> + StateMetrics<P> {
     note = "`Dense` needs ranks: add `.with_ranks(count, rank, unrank)` to the problem, or write `impl Ranked`"
 )]
 pub trait StoresStates<P: SearchProblem>:
-    Backend<P, Frontier = ArenaFrontier<P, Self>> + StateTable<P>
+    Backend<P, Frontier = ArenaFrontier<P, Self>> + StateKeys<P>
 {
 }
 
 #[diagnostic::do_not_recommend]
 impl<P: SearchProblem, B> StoresStates<P> for B where
-    B: Backend<P, Frontier = ArenaFrontier<P, B>> + StateTable<P>
+    B: Backend<P, Frontier = ArenaFrontier<P, B>> + StateKeys<P>
 {
 }
 
@@ -102,7 +105,7 @@ impl<P: SearchProblem, B: Backend<P>, T> Executor<P, B> for T where
 }
 
 #[inline(always)]
-pub fn create_arena_frontier<P: SearchProblem, B: StateTable<P> + Clone>(
+pub fn create_arena_frontier<P: SearchProblem, B: StateKeys<P> + Clone>(
     tables: &mut TablePool<B>,
     problem: &P,
     retention: Retention,
@@ -111,7 +114,7 @@ pub fn create_arena_frontier<P: SearchProblem, B: StateTable<P> + Clone>(
     // Only the searches that trace paths have goals.
     let options =
         ExpansionOptions { seeks_goal: retention == Retention::Paths, ..ExpansionOptions::DEFAULT };
-    Ok(ArenaFrontier::new(Arena::new(tables.take_table(problem, budget)?, options), retention))
+    Ok(ArenaFrontier::new(create_arena(tables, problem, options, budget)?, retention))
 }
 
 /// The items of `Backend` for one that runs every search in an arena.

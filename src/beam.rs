@@ -25,16 +25,17 @@ pub use score::is_better;
 use score::{Filter, Score};
 use selection::{Selection, move_best_to_front};
 
-use crate::arena::{Arena, TieRule};
+use crate::arena::Arena;
 use crate::context::{Context, HeapUse};
 use crate::error::{Abort, Error, Fault};
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::{Incumbent, Solution, replay_best};
 use crate::problem::{
     Cost, Weighted, canonicalize_state, certainly_exceeds, is_in_class, require_no_overflow,
     validate_max_cost,
 };
-use crate::state_table::StateTable;
+use crate::state_table::TieRule;
 use crate::verify::confirm_no_path;
 
 /// Each iteration of a complete search is this many times as wide as the one before.
@@ -98,7 +99,7 @@ pub struct Beam<'a, P: Weighted, B, E, const MAXIMIZES: bool> {
 impl<'a, P, B, E, const MAXIMIZES: bool> Beam<'a, P, B, E, MAXIMIZES>
 where
     P: Weighted,
-    B: StateTable<P>,
+    B: StateKeys<P>,
     E: Expander<P, MAXIMIZES>,
 {
     pub fn new(
@@ -106,7 +107,7 @@ where
         starts: &'a [P::State],
         plan: Plan,
         expander: E,
-        [candidates, history]: [Arena<P, Score<P::Cost, MAXIMIZES>, B>; 2],
+        [candidates, history]: [Arena<P::State, Score<P::Cost, MAXIMIZES>, B>; 2],
     ) -> Self {
         Self {
             problem,
@@ -216,8 +217,10 @@ where
         let mut last_report = 0;
         for depth in 1.. {
             // A tie is safe to prune only if no layer is pruned by an earlier one.
-            let fronts = &mut self.selection.arena.fronts;
-            if self.history.has_pruned && fronts.tie_rule == TieRule::AlwaysPrune {
+            if let Some(fronts) = &mut self.selection.arena.table.fronts
+                && self.history.has_pruned
+                && fronts.tie_rule == TieRule::AlwaysPrune
+            {
                 fronts.tie_rule = TieRule::NeverPrune;
                 if fronts.has_pruned_tie {
                     return Ok(false);

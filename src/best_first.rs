@@ -20,13 +20,15 @@ pub use priority::{
     require_admissible_bound, validate_heuristic_value,
 };
 
-use crate::arena::{Arena, Batch, Link, Reached};
+use crate::arena::{Arena, Batch, Indexer, Link, Reached};
 use crate::context::Context;
 use crate::direction::Direction;
 use crate::error::{Abort, Error, Limit};
+use crate::indexing::StateKeys;
 use crate::memory::{Buffer, prefetch};
 use crate::problem::{Cost, RoundedSum, Weighted, validate_max_cost};
-use crate::state_table::{Lookup, StateTable};
+use crate::state_table::Fronts;
+use crate::state_table::Lookup;
 
 /// What one call of `advance` has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,7 @@ pub enum Step {
 }
 
 pub struct BestFirst<P: Weighted, B> {
-    pub arena: Arena<P, P::Cost, B>,
+    pub arena: Arena<P::State, P::Cost, B>,
     pub open: OpenList<P::Cost>,
     batch: Batch<P::State, P::Cost>,
     /// States that have been popped, each with its `g`. The first `expanded_count` are done.
@@ -49,9 +51,9 @@ pub struct BestFirst<P: Weighted, B> {
     pub sums: PathSums<P::Cost>,
 }
 
-impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
+impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(mut arena: Arena<P, P::Cost, B>, context: &Context<'_>) -> Self {
+    pub fn new(mut arena: Arena<P::State, P::Cost, B>, context: &Context<'_>) -> Self {
         arena.keep_versions();
         Self {
             arena,
@@ -158,7 +160,7 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
             if is_target(id, self.arena.state(id), g) {
                 return Ok(Step::Target(id));
             }
-            let is_batched = !P::HAS_DOMINANCE
+            let is_batched = <P as Indexer<_, B>>::IS_EXACT
                 && self.arena.len() > self.sizer.max_scalar_count
                 && !Self::needs_path_sums(problem, direction);
             let batch_len = if is_batched { self.choose_batch_len(id, g) } else { 0 };
@@ -199,9 +201,10 @@ impl<P: Weighted, B: StateTable<P>> BestFirst<P, B> {
                 |_, _, _, _| Ok(()),
             );
         }
-        if Arena::<P, P::Cost, B>::CAN_EXPAND_DIRECTLY
+        if Arena::<P::State, P::Cost, B>::CAN_EXPAND_DIRECTLY
             && !self.batch.has_high_degree
-            && (!P::HAS_DOMINANCE || self.arena.fronts.is_small())
+            && (<P as Indexer<_, B>>::IS_EXACT
+                || self.arena.table.fronts.as_ref().is_none_or(Fronts::is_small))
         {
             let Self { arena, open, .. } = self;
             let old_len = arena.len();

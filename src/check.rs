@@ -104,7 +104,7 @@ where
 }
 
 /// An arena of states that are not replaced by their representatives.
-type UnreducedArena<P> = Arena<Edgeless<<P as SearchProblem>::State, u64>, (), Hashed>;
+type UnreducedArena<P> = Arena<<P as SearchProblem>::State, (), Hashed>;
 
 /// Returns the states nearest to `start` without symmetry reduction, the number of them to check,
 /// and whether those are all the reachable states. It relies on no contract except that of `Hash`.
@@ -136,7 +136,7 @@ where
             Err(Abort::Limit(Limit::States)) => false,
             Err(abort) => return Err(abort.into()),
         };
-        return Ok((frontier.arena.into_problem(), context.stats.states as usize, is_complete));
+        return Ok((frontier.arena, context.stats.states as usize, is_complete));
     }
 }
 
@@ -230,7 +230,7 @@ impl<P: SearchProblem<State: Hash + Debug>> Checked<P> {
 
     /// Returns the index of the checked state that equals `state`, if there is one.
     fn find_id(&self, state: &P::State) -> Option<usize> {
-        let id = self.arena.find_id(&Edgeless::NEW, state).ok()?? as usize;
+        let id = self.arena.find_id(&Edgeless::<_, u64>::NEW, state).ok()?? as usize;
         (id < self.len).then_some(id)
     }
 

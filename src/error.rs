@@ -135,6 +135,7 @@ pub enum Abort {
 
 impl Abort {
     /// The fault, if this is one.
+    #[cfg(feature = "parallel")]
     pub(crate) fn to_fault(&self) -> Option<Fault> {
         match Error::from(self.clone()) {
             Error::Adapter { fault, .. } => Some(fault),
@@ -167,6 +168,11 @@ impl Fault {
             Self::Underestimate => "?.upper_bound(h)",
         }
     }
+}
+
+#[cold]
+pub fn report_rank_out_of_range(rank: u64, rank_count: u64) -> Abort {
+    Fault::RankOutOfRange.with_details(format_args!("rank {rank} is out of range 0..{rank_count}"))
 }
 
 impl From<Limit> for Abort {

@@ -6,11 +6,12 @@ use alloc::vec::Vec;
 
 use crate::algorithms::bfs::search_breadth_first;
 use crate::algorithms::dbfs::search_from_both_ends;
-use crate::arena::ArenaFrontier;
+use crate::arena_frontier::ArenaFrontier;
 use crate::backend::{Executor, StoresStates};
 use crate::context::Progress;
 use crate::error::Error;
-use crate::path::{Solution, Starts, try_vec_with_capacity};
+use crate::memory::try_vec_with_capacity;
+use crate::path::{Solution, Starts};
 use crate::problem::{KnownGoals, Requires, SearchProblem, canonicalize_state};
 use crate::search::Search;
 

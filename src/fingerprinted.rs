@@ -5,16 +5,16 @@ use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 use core::ops::ControlFlow::{Break, Continue};
 
-use crate::arena::{Arena, ExpansionOptions, Link};
+use crate::arena::{Arena, ExpansionOptions, Indexer, Link};
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::{Direction, Forward, for_each_neighbor};
 use crate::error::{Abort, Fault, Limit};
 use crate::frontier::{Frontier, Node, StopCondition, Table};
+use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, prefetch, prefetch_heap};
 use crate::path::Found;
 use crate::problem::{Edgeless, SearchProblem, canonicalize_state};
-use crate::state_table::{Hashed, TablePool};
-use crate::verify::StateMetrics;
+use crate::state_table::{Hashed, StateTable, TablePool};
 
 /// The successors that are looked up together, so that their cache misses overlap.
 const BATCH_LEN: usize = 12;
@@ -105,12 +105,12 @@ impl Fingerprinter {
     }
 }
 
-type Fingerprints = Edgeless<Fingerprint, u64>;
+const FINGERPRINTS: &Edgeless<Fingerprint, u64> = &Edgeless::NEW;
 
 #[derive(Debug)]
 pub struct FingerprintFrontier<S> {
     /// Every fingerprint, with its parent.
-    seen: Arena<Fingerprints, (), Hashed>,
+    seen: Arena<Fingerprint, (), Hashed>,
     fingerprinter: Fingerprinter,
     roots: Buffer<S>,
     /// The newest states, in order of their ids. The first `expanded_count` have been dropped.
@@ -125,7 +125,7 @@ pub struct FingerprintFrontier<S> {
 
 impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
     pub(crate) fn new(budget: &MemoryBudget) -> Result<Self, Limit> {
-        let table = TablePool::new(Hashed::new()).take_table(&Fingerprints::NEW, budget)?;
+        let table = TablePool::new(Hashed::new()).take_table::<Fingerprint>(0, budget)?;
         Ok(Self {
             seen: Arena::new(table, ExpansionOptions::IGNORE_GOALS),
             fingerprinter: Fingerprinter::default(),
@@ -150,10 +150,12 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
     #[inline]
     fn prefetch_duplicates(&self) {
         let first_id = self.seen.len() - self.queue.len();
+        let guess_id = StateTable::<Fingerprint>::create_id_guesser(&self.seen.table);
         let mut indexes = [usize::MAX; 4 * BATCH_LEN];
         for (index, (_, fingerprint, _)) in indexes.iter_mut().zip(&self.batch[..]) {
-            *index =
-                (self.seen.guess_id(&Edgeless::NEW, fingerprint) as usize).saturating_sub(first_id);
+            let id = guess_id(FINGERPRINTS.compute_key(&self.seen.table, fingerprint)) as usize;
+            prefetch(self.seen.states(), id);
+            *index = id.saturating_sub(first_id);
             prefetch(&self.queue, *index);
         }
         indexes.iter().map_while(|&index| self.queue.get(index)).for_each(prefetch_heap);
@@ -168,7 +170,7 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
         context: &mut Context<'_>,
     ) -> Result<(u32, bool), Abort> {
         let lookup =
-            self.seen.insert_state(&Edgeless::NEW, fingerprint, Link::new(parent, ()), context)?;
+            self.seen.insert_state(FINGERPRINTS, fingerprint, Link::new(parent, ()), context)?;
         if lookup.is_new {
             Fingerprinted::charge_heap(problem, &state, &mut self.queue_heap, &context.budget)?;
             self.queue.push(Some(state), &context.budget)?;
@@ -193,6 +195,7 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
         queue.get(index + 4).into_iter().for_each(prefetch_heap);
         let id = (seen.len() - queue.len() + index) as u32;
 
+        let prefetch_entry = StateTable::create_prefetcher(&seen.table);
         let mut result = Ok(());
         let options = ExpansionOptions { seeks_goal, ..ExpansionOptions::DEFAULT };
         let summary = options.follow_edges(
@@ -204,7 +207,10 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
             |next, (), _| {
                 if result.is_ok() {
                     let fingerprint = fingerprinter.compute_fingerprint(&next);
-                    seen.prefetch_state(&Edgeless::NEW, &fingerprint);
+                    prefetch_entry(
+                        FINGERPRINTS.compute_key(&seen.table, &fingerprint),
+                        &fingerprint,
+                    );
                     let pushed =
                         Fingerprinted::charge_heap(problem, &next, batch_heap, &context.budget)
                             .and_then(|()| batch.push((next, fingerprint, id), &context.budget));
@@ -302,7 +308,7 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
 
     fn find(&self, _: &P, state: &P::State) -> Result<Option<Node>, Abort> {
         let fingerprint = Fingerprinter::default().compute_fingerprint(state);
-        Ok(self.seen.find_id(&Edgeless::NEW, &fingerprint)?.map(Node::from))
+        Ok(self.seen.find_id(FINGERPRINTS, &fingerprint)?.map(Node::from))
     }
 
     fn trace(

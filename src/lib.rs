@@ -42,26 +42,32 @@ extern crate std;
 
 // Each group imports only from the groups above it. `docs/engine.md` describes them.
 mod error;
-
-mod problem;
-pub mod rank;
+mod hash;
 
 mod context;
 
-mod direction;
-mod path;
-
-#[cfg(any(feature = "store", feature = "distributed"))]
-mod files;
 mod memory;
-
-mod verify;
-
-mod frontier;
 
 mod state_table;
 
 mod arena;
+
+mod problem;
+pub mod rank;
+
+mod indexing;
+
+mod direction;
+#[cfg(any(feature = "store", feature = "distributed"))]
+mod files;
+mod path;
+
+mod verify;
+
+mod expansion;
+mod frontier;
+
+mod arena_frontier;
 
 #[cfg(feature = "fingerprint")]
 mod fingerprinted;

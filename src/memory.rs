@@ -10,6 +10,8 @@ mod mailbox;
 mod paused_context;
 mod prefetch;
 
+use alloc::vec::Vec;
+
 #[cfg(feature = "parallel")]
 pub use atomics::as_atomics;
 #[cfg(feature = "parallel")]
@@ -20,6 +22,16 @@ pub use paused_context::PausedContext;
 #[cfg(feature = "parallel")]
 pub use prefetch::prefetch_for_write;
 pub use prefetch::{prefetch, prefetch_heap};
+
+use crate::error::Limit;
+
+/// A vector with capacity for `len` items of a result, or an error where `Vec` would abort.
+pub fn try_vec_with_capacity<T>(len: u64) -> Result<Vec<T>, Limit> {
+    let mut items = Vec::new();
+    let len = usize::try_from(len).map_err(|_| Limit::Memory)?;
+    items.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
+    Ok(items)
+}
 
 /// Maps a hash to an index below `len`, evenly. The product wraps only if `len` exceeds any result.
 #[inline(always)]

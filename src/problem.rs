@@ -10,7 +10,7 @@ mod dominance;
 mod dropped_edges;
 mod edgeless;
 mod goals;
-mod hash;
+
 mod rounding;
 mod symmetry;
 
@@ -35,13 +35,13 @@ pub(crate) use dominance::hash_dominance_key;
 pub(crate) use dropped_edges::{EdgeCheck, has_edge, has_unfiltered_edge};
 pub(crate) use edgeless::Edgeless;
 pub use goals::{WithGoal, WithGoalTest, WithGoals};
-pub(crate) use hash::short_hash;
+
 pub(crate) use rounding::{RoundedSum, certainly_exceeds, is_inconsistent};
 pub(crate) use symmetry::{
     canonicalize_state, check_goal_symmetry, is_in_class, probe_goal_symmetry,
 };
 
-use crate::error::{Abort, Fault};
+use crate::error::{Abort, Fault, report_rank_out_of_range};
 
 /// A state space: an implicit graph, given by each state's successors, and its goals.
 ///
@@ -537,9 +537,4 @@ pub(crate) fn checked_rank<P: Ranked>(problem: &P, state: &P::State) -> Result<u
     } else {
         Ok(rank)
     }
-}
-
-#[cold]
-pub(crate) fn report_rank_out_of_range(rank: u64, rank_count: u64) -> Abort {
-    Fault::RankOutOfRange.with_details(format_args!("rank {rank} is out of range 0..{rank_count}"))
 }

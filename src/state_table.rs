@@ -2,9 +2,11 @@
 
 mod custom;
 mod dense;
+mod fronts;
 mod hash_index;
 mod hashed;
 mod heap_estimate;
+mod link;
 mod pool;
 #[cfg(test)]
 mod tests;
@@ -15,16 +17,17 @@ use custom::CustomAccount;
 pub use custom::{StateIndex, Visited};
 pub use dense::Dense;
 use dense::RankIndex;
-pub use hash_index::{HashIndex, prefetch_home_bucket};
+pub use fronts::{DominanceRule, Fronts, TieRule};
+pub use hash_index::HashIndex;
 pub use hashed::Hashed;
+pub use heap_estimate::estimate_from_hash;
+pub use link::{Link, MAX_ID_COUNT};
 pub use pool::{PooledTable, TablePool};
 
 use crate::context::MemoryBudget;
 #[cfg(feature = "parallel")]
 use crate::context::{Context, WorkerPool};
 use crate::error::{Abort, Limit};
-use crate::problem::SearchProblem;
-use crate::verify::StateMetrics;
 
 /// A batch keeps only 32 bits of each key. This value stands for itself and for every greater key.
 pub const SATURATED_KEY: u32 = u32::MAX;
@@ -57,13 +60,15 @@ impl Lookup {
 /// The state table of the backend `B`, with its memory.
 ///
 /// Public types hold a table without any bound on `B`, so this cannot be an associated type. Each
-/// backend uses one of the three parts, and the others stay empty.
+/// backend uses one of the first three parts, and the others stay empty. Under a dominance rule, the
+/// Pareto fronts take its place.
 #[derive(Debug)]
 pub struct Table<B> {
     pub(crate) backend: B,
     hash_index: HashIndex,
     rank_index: RankIndex,
     custom_account: CustomAccount,
+    pub(crate) fronts: Option<Fronts>,
     /// An upper bound on the ids in the table, all of which `clear` must evict.
     pub(crate) id_bound: usize,
     /// Whether an earlier query has used this table.
@@ -77,34 +82,53 @@ impl<B> Table<B> {
             hash_index: HashIndex::new(),
             rank_index: RankIndex::new(),
             custom_account: CustomAccount::default(),
+            fronts: None,
             id_bound: 0,
             is_reused: false,
         }
+    }
+
+    /// As [`StateTable::try_reserve`], for `additional` more ids, in whichever index is in use.
+    #[inline]
+    pub(crate) fn try_reserve<S>(
+        &mut self,
+        additional: usize,
+        (states, keys): (&[S], &[u32]),
+        budget: &MemoryBudget,
+    ) -> Result<usize, Limit>
+    where
+        B: StateTable<S>,
+    {
+        match &mut self.fronts {
+            Some(fronts) => fronts.try_reserve(additional, budget),
+            None => B::try_reserve(self, states.len() + additional, states, keys, budget),
+        }
+    }
+
+    /// As [`StateTable::renumber`]. Pareto fronts can only be emptied.
+    pub(crate) fn renumber<S>(&mut self, removed_count: usize, states: &[S]) -> Result<(), Limit>
+    where
+        B: StateTable<S>,
+    {
+        self.id_bound = states.len();
+        let Some(fronts) = &mut self.fronts else {
+            return B::renumber(self, removed_count, states);
+        };
+        assert!(states.is_empty(), "Pareto fronts cannot be renumbered");
+        fronts.clear();
+        Ok(())
     }
 }
 
 /// The operations on a [`Table<Self>`]. A table stores only ids: `states` is the arena's array, in
 /// which each id is an index.
-pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
+pub trait StateTable<S>: Sized {
     /// Whether keys and hashes distinguish states. Otherwise they are all 0.
     const HAS_KEYS: bool = true;
 
-    /// Empties the table for a new query, and charges its memory to that query's `budget`.
-    fn clear(table: &mut Table<Self>, problem: &P, budget: &MemoryBudget) -> Result<(), Limit>;
-
-    /// Rejects a start or a goal that the table cannot represent.
-    fn validate_state(_problem: &P, _state: &P::State) -> Result<(), Abort> {
-        Ok(())
-    }
-
-    /// The hash or the rank of `state`.
-    fn compute_key(table: &Table<Self>, problem: &P, state: &P::State) -> u64;
-
-    /// The key of `state`, given the 32 bits that a batch keeps of it.
-    #[inline(always)]
-    fn restore_key(_problem: &P, key: u32, _state: &P::State) -> u64 {
-        key.into()
-    }
+    /// Empties the table for a new query, and charges its memory to that query's `budget`. A table
+    /// with a slot for each key gets `key_count` slots.
+    fn clear(table: &mut Table<Self>, key_count: u64, budget: &MemoryBudget) -> Result<(), Limit>;
 
     /// Grows the table towards a capacity of `id_count` ids, and returns the capacity so far. One
     /// call takes only microseconds, so that the caller can enforce a deadline. Unless the states are
@@ -112,7 +136,7 @@ pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
     fn try_reserve(
         table: &mut Table<Self>,
         id_count: usize,
-        states: &[P::State],
+        states: &[S],
         keys: &[u32],
         budget: &MemoryBudget,
     ) -> Result<usize, Limit>;
@@ -120,32 +144,28 @@ pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
     fn find_id(
         table: &Table<Self>,
         key: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Option<u32>, Abort>;
 
     /// Finds the id of `state`, or else records `states.len()` for it. Capacity is reserved.
     fn find_or_insert(
         table: &mut Table<Self>,
         key: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Lookup, Abort>;
 
     /// No id below `id` will be looked up again.
     fn evict_below(_table: &mut Table<Self>, _id: usize) {}
 
     /// The arena has removed its first `removed_count` states, and numbers the other `states` from 0.
-    fn renumber(
-        table: &mut Table<Self>,
-        removed_count: usize,
-        states: &[P::State],
-    ) -> Result<(), Limit>;
+    fn renumber(table: &mut Table<Self>, removed_count: usize, states: &[S]) -> Result<(), Limit>;
 
     /// Restores any evicted states, and frees the capacity beyond `states`. `try_reserve` finishes this.
     fn shrink_to_fit(
         _table: &mut Table<Self>,
-        _states: &[P::State],
+        _states: &[S],
         _budget: &MemoryBudget,
     ) -> Result<(), Limit> {
         Ok(())
@@ -162,13 +182,13 @@ pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
     #[cfg(feature = "parallel")]
     fn finish_growing(
         _table: &mut Table<Self>,
-        (_states, _keys): (&[P::State], &[u32]),
+        (_states, _keys): (&[S], &[u32]),
         _pool: WorkerPool<'_>,
         _context: &mut Context<'_>,
     ) -> Result<(), Abort>
     where
         Self: Sync,
-        P::State: Sync,
+        S: Sync,
     {
         Ok(())
     }
@@ -177,7 +197,7 @@ pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
     // table's fields in registers.
 
     /// Creates a function that starts to load the entry for a key and its state into the cache.
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &P::State);
+    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S);
 
     /// Creates a function from a key to the id that it probably has, without a comparison of states.
     /// The id is arbitrary for a new state.
@@ -189,7 +209,7 @@ pub trait StateTable<P: SearchProblem>: StateMetrics<P> + Sized {
     /// to `find_or_insert` itself.
     fn create_branchless_inserter(
         _table: &mut Table<Self>,
-    ) -> impl FnMut(u32, &P::State, &[P::State]) -> Option<Lookup> {
+    ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         |_, _, _| None
     }
 }

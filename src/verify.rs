@@ -7,65 +7,16 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Break, Continue};
 
-use crate::context::{Context, HeapUse, Limits, MemoryBudget};
+use crate::context::{Context, Limits};
 use crate::direction::backward_fault;
 use crate::error::{Abort, Fault, Limit};
+use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, hash_to_index};
 use crate::problem::{SearchProblem, check_goal_symmetry};
 
 /// A backend that cannot hash makes each lookup linear, so edges and comparisons are bounded too.
 const BASE_STEP_COUNT: u64 = 1 << 20;
 const STEPS_PER_STATE: u64 = 256;
-
-/// What the searches need to know about a state, besides its id in a backend's table.
-pub trait StateMetrics<P: SearchProblem> {
-    /// A hash of any real state, on which equal states agree. It may be constant.
-    fn hash_state(&self, _problem: &P, _state: &P::State) -> u32 {
-        0
-    }
-
-    /// The bytes that `state` owns on the heap, as `max_memory` counts them.
-    fn estimate_heap_bytes(problem: &P, state: &P::State) -> usize {
-        problem.heap_bytes(state).unwrap_or(0)
-    }
-
-    /// Charges for the heap memory of one more state of a collection. Every collection of states calls
-    /// this as it takes each one, including those that only hold successors until they are inserted.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn charge_heap(
-        problem: &P,
-        state: &P::State,
-        heap_use: &mut HeapUse,
-        budget: &MemoryBudget,
-    ) -> Result<(), Limit> {
-        if !core::mem::needs_drop::<P::State>() {
-            return Ok(());
-        }
-        heap_use.add(
-            problem.heap_bytes(state),
-            || Self::estimate_heap_bytes(problem, state),
-            budget,
-        )
-    }
-
-    /// Refunds the heap memory of `states`, which their collection is about to drop.
-    #[inline]
-    fn refund_heap<'a>(
-        problem: &P,
-        states: impl ExactSizeIterator<Item = &'a P::State>,
-        heap_use: &mut HeapUse,
-        budget: &MemoryBudget,
-    ) where
-        P::State: 'a,
-    {
-        if core::mem::needs_drop::<P::State>() {
-            heap_use.remove(states.map(|state| problem.heap_bytes(state)), budget);
-        }
-    }
-}
-
-/// For searches so small that they need no hash.
-impl<P: SearchProblem> StateMetrics<P> for () {}
 
 #[derive(Debug)]
 pub enum Reachability<S> {

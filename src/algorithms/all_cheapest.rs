@@ -11,11 +11,11 @@ use crate::context::{Context, MemoryBudget, Progress};
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::Starts;
 use crate::problem::{Cost, Requires, Weighted, certainly_exceeds, compare, require_no_overflow};
 use crate::search::Search;
-use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
 
 /// What [`all_cheapest`] returns: the paths, and what each costs.
@@ -95,7 +95,7 @@ struct RecordedEdge<C> {
 type Explored<C> = (Buffer<u32>, Buffer<RecordedEdge<C>>);
 
 /// Runs A* until it has expanded every state that can be on a cheapest path.
-fn explore<P: Weighted, B: StateTable<P>>(
+fn explore<P: Weighted, B: StateKeys<P>>(
     problem: &P,
     starts: &[P::State],
     heuristic: impl FnMut(&P::State) -> P::Cost,
@@ -143,7 +143,7 @@ fn explore<P: Weighted, B: StateTable<P>>(
 }
 
 /// Keeps the recorded edges that are on a cheapest path to a goal, judging by `g` alone.
-fn build_dag<P: Weighted, B: StateTable<P>>(
+fn build_dag<P: Weighted, B: StateKeys<P>>(
     problem: P,
     starts: &[P::State],
     search: &BestFirst<P, B>,

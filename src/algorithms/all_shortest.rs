@@ -4,17 +4,18 @@ use alloc::vec::Vec;
 use core::hash::Hash;
 
 use super::shortest_paths::{DagEdge, EdgeSource, ShortestPaths};
-use crate::arena::{ArenaFrontier, Link};
+use crate::arena::Link;
+use crate::arena_frontier::ArenaFrontier;
 use crate::backend::{Executor, StoresStates};
 use crate::context::{Context, Progress};
 use crate::direction::Forward;
 use crate::error::Error;
 use crate::frontier::{Frontier, LayerExecutor, StopCondition};
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::Starts;
 use crate::problem::{Requires, SearchProblem};
 use crate::search::Search;
-use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
 
 /// Every path with the fewest moves, to count or to list. If there is no path, the result is empty and
@@ -68,7 +69,7 @@ impl<B, T> Search<B, T, Progress<'_>> {
 
 /// Searches forward, and then goes back over each layer for the states that have an edge to one on
 /// a path. Those are few, so the arena starts again with them, and its table stays in the cache.
-fn find_all_paths<P: SearchProblem, B: StateTable<P>>(
+fn find_all_paths<P: SearchProblem, B: StateKeys<P>>(
     problem: P,
     starts: &[P::State],
     frontier: &mut ArenaFrontier<P, B>,

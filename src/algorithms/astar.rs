@@ -10,13 +10,13 @@ use crate::context::{Context, Progress};
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
+use crate::memory::try_vec_with_capacity;
 use crate::path::{
     Cheapest, Priced, Solution, Starts, find_edge_by_cost, replay_by_costs, replay_cheapest,
-    try_vec_with_capacity,
 };
 use crate::problem::{Cost, Requires, Weighted, is_in_class};
 use crate::search::Search;
-use crate::state_table::StateTable;
 use crate::verify::{confirm_no_path, relies_on_symmetry};
 
 /// A*: a cheapest path and its cost, given an admissible `heuristic`, which is one that never exceeds
@@ -84,7 +84,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
 
 /// Runs a new `search` from `starts` in the order of `priority`, to the first goal.
 #[inline]
-pub fn find_best_path<P: Weighted, B: StateTable<P>>(
+pub fn find_best_path<P: Weighted, B: StateKeys<P>>(
     problem: &P,
     starts: &[P::State],
     search: &mut BestFirst<P, B>,
@@ -107,7 +107,7 @@ pub fn find_best_path<P: Weighted, B: StateTable<P>>(
     let is_as_emitted = search.open.reopening_count == 0
         && search.arena.options.reopens
         && !relies_on_symmetry(problem, starts, context);
-    if is_as_emitted && let Some(found) = read_stored_path(&search.arena, goal)? {
+    if is_as_emitted && let Some(found) = read_stored_path::<P, B>(&search.arena, goal)? {
         return Ok(Some(found));
     }
     build_solution(problem, starts, &search.arena, goal).map(Some)
@@ -117,7 +117,7 @@ pub fn find_best_path<P: Weighted, B: StateTable<P>>(
 /// This serves the benchmark row "astar, 100² grid, exact heuristic".
 #[inline]
 fn read_stored_path<P: Weighted, B>(
-    arena: &Arena<P, P::Cost, B>,
+    arena: &Arena<P::State, P::Cost, B>,
     goal: u32,
 ) -> Result<Option<Priced<P>>, Limit> {
     let get_move = |id: u32| {
@@ -140,7 +140,7 @@ fn read_stored_path<P: Weighted, B>(
 pub fn build_path<P: Weighted, B>(
     problem: &P,
     starts: &[P::State],
-    arena: &Arena<P, P::Cost, B>,
+    arena: &Arena<P::State, P::Cost, B>,
     id: u32,
 ) -> Result<Priced<P>, Abort> {
     // The current links and the cheapest moves may give a cheaper path than the one that was followed.
@@ -170,7 +170,7 @@ pub fn build_path<P: Weighted, B>(
 /// The versions of the states that led the search to the state `id`, from that back to its root.
 pub fn trace_followed_path<'a, P: Weighted, B>(
     problem: &P,
-    arena: &'a Arena<P, P::Cost, B>,
+    arena: &'a Arena<P::State, P::Cost, B>,
     id: u32,
 ) -> Vec<Version<'a, P::State, P::Cost>> {
     let versions = arena.trace_versions(id, |from, to| {
@@ -183,7 +183,7 @@ pub fn trace_followed_path<'a, P: Weighted, B>(
 pub fn build_solution<P: Weighted, B>(
     problem: &P,
     starts: &[P::State],
-    arena: &Arena<P, P::Cost, B>,
+    arena: &Arena<P::State, P::Cost, B>,
     goal: u32,
 ) -> Result<Priced<P>, Error> {
     let (solution, cost) = build_path(problem, starts, arena, goal)?;

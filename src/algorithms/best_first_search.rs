@@ -12,12 +12,12 @@ use crate::best_first::{BestFirst, validate_heuristic_value};
 use crate::context::{Progress, Stats};
 use crate::error::{Abort, Error};
 use crate::frontier::OneThread;
+use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, PausedContext};
 use crate::path::Solution;
 use crate::problem::{Cost, EdgeCheck, Edgeless, require_no_overflow};
 use crate::search::Search;
 use crate::state_table::Hashed;
-use crate::verify::StateMetrics;
 
 /// A path that a [`BestFirstSearch`] has popped. It is valid for that search, until it is cleared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,7 +104,7 @@ impl<'a, H: BuildHasher + Clone> Search<Hashed<H>, OneThread, Progress<'a>> {
         &mut self,
     ) -> BestFirst<Edgeless<S, C>, Hashed<H>> {
         let search = self.run_query(|mut query| {
-            query.create_best_first(&Edgeless::NEW, ExpansionOptions::IGNORE_GOALS)
+            query.create_best_first(&Edgeless::<S, C>::NEW, ExpansionOptions::IGNORE_GOALS)
         });
         search.expect("clearing a hash table allocates nothing")
     }
@@ -244,7 +244,8 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
         let g = parent_g.plus(edge_cost);
         let index = nodes.len() as u32;
         let link = Link::new(index, g);
-        let (state_id, duplicate) = arena.insert_or_return(&Edgeless::NEW, state, link, context)?;
+        let (state_id, duplicate) =
+            arena.insert_or_return(&Edgeless::<S, C>::NEW, state, link, context)?;
         let duplicate = match duplicate {
             None => context.count_states(1).map(|()| 0)?,
             Some(_) if g >= arena.link(state_id).g() => return Ok(()),

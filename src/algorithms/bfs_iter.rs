@@ -12,10 +12,11 @@ use crate::context::{Context, Progress, Stats};
 use crate::direction::Forward;
 use crate::error::{Abort, Error, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
 use crate::path::{Found, Starts};
 use crate::problem::SearchProblem;
 use crate::search::Search;
-use crate::state_table::{Hashed, StateTable};
+use crate::state_table::Hashed;
 
 /// For this many items that were taken, one state may be expanded before its successors are needed.
 const ITEMS_PER_EARLY_EXPANSION: u32 = 8;
@@ -88,7 +89,7 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
 
 /// Ids are in order of distance, so they are yielded and expanded in order.
 struct Engine<P: SearchProblem, B> {
-    arena: Arena<P, (), B>,
+    arena: Arena<P::State, (), B>,
     batch: Batch<P::State>,
     paths: TreePaths<P, u64>,
     yielded_count: u32,
@@ -97,7 +98,7 @@ struct Engine<P: SearchProblem, B> {
     layer_start: u32,
 }
 
-impl<P: SearchProblem, B: StateTable<P>> Engine<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> Engine<P, B> {
     /// Expands states until there is one to yield, and returns whether there is.
     #[inline(never)]
     fn find_more(&mut self, problem: &P, context: &mut Context<'_>) -> Result<bool, Abort> {

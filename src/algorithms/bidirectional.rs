@@ -11,13 +11,13 @@ use crate::context::Context;
 use crate::direction::{Direction, EdgeCostLookup, WeightedForward, backward_fault};
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::for_each_goal;
+use crate::indexing::StateKeys;
 use crate::path::{Cheapest, Solution, replay_cheapest};
 use crate::problem::{
     Cost, CostLookup, KnownGoals, RoundedSum, Weighted, certainly_exceeds, is_in_class,
     validate_max_cost,
 };
 use crate::search::Query;
-use crate::state_table::StateTable;
 use crate::verify::{confirm_no_path, verify_with_forward_search};
 
 /// The forward side may store this many times as many states, where a backward edge's cost needs a scan.
@@ -245,7 +245,7 @@ fn is_within_max_cost<P: Weighted>(problem: &P, solution: &Solution<P::State, P:
 
 /// Begins again with Dijkstra's algorithm, where the backward side cannot be trusted.
 #[cold]
-fn search_forward_only<P: Weighted, B: StateTable<P>>(
+fn search_forward_only<P: Weighted, B: StateKeys<P>>(
     problem: &P,
     starts: &[P::State],
     forward: &mut BestFirst<P, B>,
@@ -267,9 +267,9 @@ fn halve<C: Cost>(cost: C) -> C {
 
 /// The stored states of the path through `meeting`. It changes sides as early as it can, since the two
 /// halves might otherwise share a cycle of zero-cost edges.
-fn join_paths<P: Weighted, B: StateTable<P>>(
+fn join_paths<P: Weighted, B: StateKeys<P>>(
     problem: &P,
-    [forward, backward]: [&Arena<P, P::Cost, B>; 2],
+    [forward, backward]: [&Arena<P::State, P::Cost, B>; 2],
     meeting: u32,
     cost: P::Cost,
 ) -> Result<Vec<P::State>, Abort> {

@@ -13,12 +13,13 @@ use crate::context::{Context, Progress};
 use crate::direction::{Direction, EdgeCostLookup, WeightedForward, backward_fault};
 use crate::error::{Abort, Error, Fault};
 use crate::frontier::{OneThread, for_each_goal};
+use crate::indexing::StateKeys;
 use crate::path::{Found, NextMove, replay_cheapest};
 use crate::problem::{
     Cost, CostLookup, KnownGoals, Requires, Weighted, is_in_class, probe_goal_symmetry,
 };
 use crate::search::Search;
-use crate::state_table::{Hashed, StateTable};
+use crate::state_table::Hashed;
 use crate::verify::confirm_not_in_table;
 
 /// The least cost to a goal from every state that can reach one, also called a flow field.
@@ -104,7 +105,7 @@ struct AuditedBackward<'a, P: Weighted, B> {
     digest: Cell<u64>,
 }
 
-impl<P: Weighted, B: StateTable<P>> Direction<P> for &AuditedBackward<'_, P, B> {
+impl<P: Weighted, B: StateKeys<P>> Direction<P> for &AuditedBackward<'_, P, B> {
     type Cost = P::Cost;
     const IS_FORWARD: bool = false;
 
@@ -146,9 +147,9 @@ impl<P: Weighted, B: StateTable<P>> Direction<P> for &AuditedBackward<'_, P, B> 
 
 /// Fails if some edge gives its source a cheaper path to a goal than the table has.
 #[cold]
-fn require_consistent_table<P: Weighted, B: StateTable<P>>(
+fn require_consistent_table<P: Weighted, B: StateKeys<P>>(
     problem: &P,
-    arena: &Arena<P, P::Cost, B>,
+    arena: &Arena<P::State, P::Cost, B>,
     context: &Context<'_>,
 ) -> Result<(), Abort> {
     for (state, link) in arena.states().iter().zip(arena.links()) {
@@ -171,7 +172,7 @@ fn require_consistent_table<P: Weighted, B: StateTable<P>>(
 /// It owns its problem, and threads can share it.
 pub struct CostTable<P: Weighted, B = Hashed> {
     problem: P,
-    distances: Distances<P, P::Cost, B>,
+    distances: Distances<P::State, P::Cost, B>,
 }
 
 impl<P: Weighted, B: StoresStates<P>> CostTable<P, B> {

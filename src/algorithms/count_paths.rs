@@ -9,11 +9,11 @@ use crate::backend::StoresStates;
 use crate::context::{Context, HeapUse, Progress};
 use crate::error::{Abort, Error, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::{Starts, deduplicate_starts};
 use crate::problem::{Requires, SearchProblem, canonicalize_state, check_goal_symmetry};
 use crate::search::Search;
-use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
 
 /// How many paths lead from `start` to a goal, of any length. A path ends at its first goal.
@@ -87,10 +87,10 @@ struct Count {
 /// Marks the end of a state's successors on the stack.
 const END_MARKER: u32 = u32::MAX;
 
-fn count_from_starts<P: SearchProblem, B: StateTable<P>>(
+fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
     problem: &P,
     starts: &[P::State],
-    arena: &mut Arena<P, (), B>,
+    arena: &mut Arena<P::State, (), B>,
     context: &mut Context<'_>,
 ) -> Result<u128, Error> {
     let mut roots = Vec::new();
@@ -169,7 +169,7 @@ fn count_from_starts<P: SearchProblem, B: StateTable<P>>(
 
 /// Every edge counts here, even one back to the parent, which `Arena::expand` would skip.
 #[inline]
-fn collect_successors<P: SearchProblem, B: StateTable<P>>(
+fn collect_successors<P: SearchProblem, B: StateKeys<P>>(
     problem: &P,
     state: &P::State,
     successors: &mut Buffer<P::State>,

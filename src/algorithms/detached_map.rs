@@ -27,7 +27,7 @@ use crate::state_table::Hashed;
 /// assert_eq!(unit.range.states_to(&2), Some(vec![0, 1, 2]));
 /// # Ok::<(), statewalk::Error>(())
 /// ```
-pub struct DetachedMap<S: Clone + Eq, C = u64>(Distances<Edgeless<S, C>, C, Hashed>);
+pub struct DetachedMap<S: Clone + Eq, C = u64>(Distances<S, C, Hashed>);
 
 impl<P: SearchProblem<State: Hash>, C: Cost, B: StoresStates<P>> DistanceMap<P, C, B> {
     /// A copy of the states, distances and parents that does not need the problem. It takes linear time.
@@ -43,12 +43,13 @@ impl<P: SearchProblem<State: Hash>, C: Cost, B: StoresStates<P>> DistanceMap<P, 
 }
 
 impl<S: Clone + Eq + Hash, C: Cost> DetachedMap<S, C> {
-    fn copy_arena<P: SearchProblem<State = S>, B>(source: &Arena<P, C, B>) -> Result<Self, Abort> {
+    fn copy_arena<B>(source: &Arena<S, C, B>) -> Result<Self, Abort> {
         Search::new().max_memory(u64::MAX).run_query(|mut query| {
-            let mut arena = query.create_arena(&Edgeless::NEW, ExpansionOptions::IGNORE_GOALS)?;
+            let mut arena =
+                query.create_arena(&Edgeless::<S, C>::NEW, ExpansionOptions::IGNORE_GOALS)?;
             arena.reserve(source.len(), query.context)?;
             for (state, &link) in source.states().iter().zip(source.links()) {
-                arena.insert_state(&Edgeless::NEW, state.clone(), link, query.context)?;
+                arena.insert_state(&Edgeless::<S, C>::NEW, state.clone(), link, query.context)?;
             }
             arena.shrink_result(query.context)?;
             Ok(Self(Distances::new(arena)?))
@@ -56,14 +57,14 @@ impl<S: Clone + Eq + Hash, C: Cost> DetachedMap<S, C> {
     }
 
     fn find_id(&self, state: &S) -> Option<u32> {
-        self.0.arena.find_id(&Edgeless::NEW, state).ok()?
+        self.0.arena.find_id(&Edgeless::<S, C>::NEW, state).ok()?
     }
 
     /// The distance to `state`, or `None` if it was not reached. It takes O(1) time.
     #[inline]
     #[must_use]
     pub fn distance(&self, state: &S) -> Option<C> {
-        self.0.get(&Edgeless::NEW, state)
+        self.0.get(&Edgeless::<S, C>::NEW, state)
     }
 
     /// The state before `state` on a shortest path, or `None` if it is a start or was not reached.

@@ -8,11 +8,11 @@ use crate::context::{Context, Progress};
 use crate::direction::Forward;
 use crate::error::{Abort, Fault};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::{Found, Starts, replay};
 use crate::problem::{Requires, SearchProblem};
 use crate::search::Search;
-use crate::state_table::StateTable;
 use crate::verify::confirm_no_path;
 
 /// Depth-first search: some path to a goal, often long, or `None` if there is provably none.
@@ -65,10 +65,10 @@ impl<B> Search<B, OneThread, Progress<'_>> {
     }
 }
 
-fn find_goal<P: SearchProblem, B: StateTable<P>>(
+fn find_goal<P: SearchProblem, B: StateKeys<P>>(
     problem: &P,
     starts: &[P::State],
-    arena: &mut Arena<P, (), B>,
+    arena: &mut Arena<P::State, (), B>,
     context: &mut Context<'_>,
 ) -> Result<Option<u32>, Abort> {
     for start in starts {

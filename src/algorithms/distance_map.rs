@@ -7,34 +7,38 @@ use crate::arena::Arena;
 use crate::backend::StoresStates;
 use crate::context::MemoryBudget;
 use crate::error::Error;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::Found;
 use crate::problem::{Cost, SearchProblem, compare, require_no_overflow};
-use crate::state_table::{Hashed, StateTable};
+use crate::state_table::Hashed;
 
 /// An arena whose costs are final.
-pub struct Distances<P: SearchProblem, C, B> {
-    pub arena: Arena<P, C, B>,
+pub struct Distances<S, C, B> {
+    pub arena: Arena<S, C, B>,
     /// Whether the ids are in order of distance.
     is_sorted: bool,
 }
 
-impl<P: SearchProblem, C: Cost, B: StateTable<P>> Distances<P, C, B> {
-    pub fn new(arena: Arena<P, C, B>) -> Result<Self, Error> {
+impl<S: Clone + Eq, C: Cost, B> Distances<S, C, B> {
+    pub fn new(arena: Arena<S, C, B>) -> Result<Self, Error> {
         arena.links().iter().try_for_each(|link| require_no_overflow(link.g()).map(drop))?;
         Ok(Self { arena, is_sorted: false })
     }
 
-    pub fn with_sorted_ids(arena: Arena<P, C, B>) -> Self {
+    pub fn with_sorted_ids(arena: Arena<S, C, B>) -> Self {
         Self { arena, is_sorted: true }
     }
 
     #[inline]
-    pub fn get(&self, problem: &P, state: &P::State) -> Option<C> {
+    pub fn get<P: SearchProblem<State = S>>(&self, problem: &P, state: &S) -> Option<C>
+    where
+        B: StateKeys<P>,
+    {
         Some(self.arena.link(self.arena.find_class_id(problem, state).ok()??).g())
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (P::State, C)> + DoubleEndedIterator {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (S, C)> + DoubleEndedIterator {
         let order = self.sort_ids();
         let ids = (0..self.arena.len())
             .map(move |index| order.get(index).map_or(index as u32, |&id| id as u32));
@@ -67,7 +71,7 @@ impl<P: SearchProblem, C: Cost, B: StateTable<P>> Distances<P, C, B> {
 /// Under a symmetry it answers for a state's class: for the member that is nearest to a start.
 pub struct DistanceMap<P: SearchProblem, C = u64, B = Hashed> {
     pub(super) problem: P,
-    pub(super) distances: Distances<P, C, B>,
+    pub(super) distances: Distances<P::State, C, B>,
     pub(super) paths: TreePaths<P, C>,
     pub(super) has_symmetry: bool,
 }

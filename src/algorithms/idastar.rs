@@ -16,6 +16,7 @@ use iteration::{Outcome, Plan, Root, split_iteration};
 use crate::context::{Context, Limits, Progress};
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateMetrics;
 use crate::path::{Cheapest, Found, Starts, replay_cheapest};
 use crate::problem::{
     Cost, Requires, SearchProblem, Weighted, canonicalize_state, certainly_exceeds, is_in_class,
@@ -24,7 +25,7 @@ use crate::problem::{
 use crate::search::{Query, Search};
 use crate::state_table::Hashed;
 use crate::verify::{
-    Reachability, StateMetrics, blame_symmetry, classify_state, relies_on_symmetry, search_forward,
+    Reachability, blame_symmetry, classify_state, relies_on_symmetry, search_forward,
     verify_with_forward_search,
 };
 

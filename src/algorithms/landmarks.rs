@@ -41,7 +41,7 @@ const ACTIVE_COUNT: usize = 8;
 /// ```
 pub struct Landmarks<P: Weighted, B = Hashed> {
     problem: P,
-    arena: Arena<P, (), B>,
+    arena: Arena<P::State, (), B>,
     table: DistanceTable<P::Cost>,
 }
 

@@ -8,9 +8,10 @@ use alloc::vec::Vec;
 
 use crate::arena::Arena;
 use crate::error::{Abort, Fault};
-use crate::path::{Solution, Starts, try_vec_with_capacity};
+use crate::indexing::StateKeys;
+use crate::memory::try_vec_with_capacity;
+use crate::path::{Solution, Starts};
 use crate::problem::{Cost, SearchProblem, Weighted, is_in_class};
-use crate::state_table::StateTable;
 
 /// The steps from a state are cached if it has more successors than this.
 const MAX_UNCACHED_DEGREE: usize = 16;
@@ -35,7 +36,7 @@ impl<P: SearchProblem> TreePaths<P, u64> {
     pub fn unweighted<A: Copy + PartialOrd>(
         problem: &P,
         starts: Starts<P::State>,
-        arena: &Arena<P, A, impl StateTable<P>>,
+        arena: &Arena<P::State, A, impl StateKeys<P>>,
     ) -> Self {
         Self::new(problem, starts, arena, |problem, from, emit| {
             problem.successors(from, |mv, next| emit((mv, next), 1))
@@ -47,7 +48,7 @@ impl<P: Weighted> TreePaths<P, P::Cost> {
     pub fn weighted(
         problem: &P,
         starts: Starts<P::State>,
-        arena: &Arena<P, P::Cost, impl StateTable<P>>,
+        arena: &Arena<P::State, P::Cost, impl StateKeys<P>>,
     ) -> Self {
         Self::new(problem, starts, arena, |problem, from, emit| {
             problem.successors(from, |mv, next| {
@@ -62,7 +63,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     fn new<A: Copy + PartialOrd>(
         problem: &P,
         starts: Starts<P::State>,
-        arena: &Arena<P, A, impl StateTable<P>>,
+        arena: &Arena<P::State, A, impl StateKeys<P>>,
         list_edges: ListEdges<P, C>,
     ) -> Self {
         let mut roots = Starts::any([]);
@@ -87,7 +88,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     pub fn build_path<A: Copy + PartialOrd>(
         &self,
         problem: &P,
-        arena: &Arena<P, A, impl StateTable<P>>,
+        arena: &Arena<P::State, A, impl StateKeys<P>>,
         id: u32,
     ) -> Result<Solution<P::State, P::Move>, Abort>
     where
@@ -100,7 +101,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     pub fn build_followed_path(
         &self,
         problem: &P,
-        arena: &Arena<P, C, impl StateTable<P>>,
+        arena: &Arena<P::State, C, impl StateKeys<P>>,
         id: u32,
     ) -> Result<Solution<P::State, P::Move>, Abort>
     where
@@ -121,7 +122,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     fn replay_ids<A: Copy + PartialOrd>(
         &self,
         problem: &P,
-        arena: &Arena<P, A, impl StateTable<P>>,
+        arena: &Arena<P::State, A, impl StateKeys<P>>,
         ids: Vec<u32>,
         are_current: bool,
     ) -> Result<Solution<P::State, P::Move>, Abort>
@@ -184,7 +185,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
     fn cache_steps<A: Copy + PartialOrd>(
         &self,
         problem: &P,
-        arena: &Arena<P, A, impl StateTable<P>>,
+        arena: &Arena<P::State, A, impl StateKeys<P>>,
         from: &P::State,
         parent: u32,
         cache: &mut StepCache<P, C>,

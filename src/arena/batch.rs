@@ -7,11 +7,10 @@
 use core::hint::select_unpredictable;
 use core::mem::needs_drop;
 
-use super::{Arena, Link, Reached};
+use super::{Arena, Indexer, Link, Reached};
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::Abort;
 use crate::memory::{Buffer, Drain, PairAppender, prefetch, prefetch_heap};
-use crate::problem::SearchProblem;
 use crate::state_table::{Lookup, SATURATED_KEY, StateTable, is_small};
 
 /// The most candidates whose table entries are loaded together.
@@ -60,40 +59,41 @@ impl<S, C> Batch<S, C> {
         self.candidates_per_new_state >= 4
     }
 
+    #[cfg(feature = "parallel")]
     pub(crate) fn bytes(&self) -> usize {
         self.candidates.bytes() + self.reached.bytes()
     }
 }
 
-impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
+impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     /// Drains the batch's candidates into the arena, and lists what they reached.
     #[inline(never)]
-    pub(crate) fn insert_batch(
+    pub(crate) fn insert_batch<X: Indexer<S, B>>(
         &mut self,
-        problem: &P,
-        batch: &mut Batch<P::State, C>,
+        indexer: &X,
+        batch: &mut Batch<S, C>,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let candidate_count = batch.candidates.len();
         let old_len = self.len();
         let should_filter =
-            !P::HAS_DOMINANCE && self.should_filter(candidate_count, batch.has_mostly_duplicates());
+            X::IS_EXACT && self.should_filter(candidate_count, batch.has_mostly_duplicates());
         if Self::IS_WEIGHTED {
             batch.reached.clear();
             batch.reached.reserve(candidate_count, &context.budget)?;
         }
-        if needs_drop::<P::State>() {
+        if needs_drop::<S>() {
             batch.heap_use.clear(&context.budget);
         }
         let mut remaining = batch.candidates.drain();
         loop {
             let mut chunk = remaining.take_front(CHUNK_LEN);
             self.reserve(chunk.len(), context)?;
-            self.compute_keys(problem, &mut chunk);
+            self.compute_keys(indexer, &mut chunk);
             if should_filter {
                 self.filter_duplicates(&mut chunk);
             }
-            self.insert_chunk(problem, chunk, &mut batch.reached, &context.budget)?;
+            self.insert_chunk(indexer, chunk, &mut batch.reached, &context.budget)?;
             if remaining.is_empty() {
                 break;
             }
@@ -107,36 +107,36 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Hashes or ranks each candidate, and starts to load its table entry.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn compute_keys(&self, problem: &P, candidates: &mut [Candidate<P::State, C>]) {
-        let prefetch_entry = B::create_prefetcher(&self.table);
+    pub(crate) fn compute_keys<X: Indexer<S, B>>(
+        &self,
+        indexer: &X,
+        candidates: &mut [Candidate<S, C>],
+    ) {
+        let prefetch_entry = X::create_prefetcher(&self.table);
         for Candidate { state, key, .. } in candidates {
-            let full_key = self.compute_key(problem, state);
-            if P::HAS_DOMINANCE {
-                self.fronts.prefetch_key(full_key as u32);
-            } else {
-                prefetch_entry(full_key, state);
-            }
+            let full_key = indexer.compute_key(&self.table, state);
+            prefetch_entry(full_key, state);
             *key = full_key.min(SATURATED_KEY.into()) as u32;
         }
     }
 
     #[inline(always)]
-    pub(super) fn fits_cache(&self) -> bool {
-        let heap_bytes = if needs_drop::<P::State>() { CACHE_LINE_BYTES } else { 0 };
-        (self.len() - self.min_live_id) * (size_of::<(P::State, C)>() + heap_bytes) <= CACHED_BYTES
+    pub(crate) fn fits_cache(&self) -> bool {
+        let heap_bytes = if needs_drop::<S>() { CACHE_LINE_BYTES } else { 0 };
+        (self.len() - self.min_live_id) * (size_of::<(S, C)>() + heap_bytes) <= CACHED_BYTES
     }
 
     /// The filter gains where duplicates are frequent ("bfs, 50 moves a state"), or out of the cache.
     #[inline(always)]
     fn should_filter(&self, candidate_count: usize, has_mostly_duplicates: bool) -> bool {
         candidate_count >= 16 && !self.fits_cache()
-            || is_small::<P::State>() && candidate_count >= 48 && has_mostly_duplicates
+            || is_small::<S>() && candidate_count >= 48 && has_mostly_duplicates
     }
 
     /// Drops nearly all the candidates that are stored at no higher cost. It only reads the arena, and
     /// prefetches each stored state in a first pass before it compares them in a second.
     #[inline(never)]
-    pub(super) fn filter_duplicates(&self, candidates: &mut Drain<'_, Candidate<P::State, C>>) {
+    pub(crate) fn filter_duplicates(&self, candidates: &mut Drain<'_, Candidate<S, C>>) {
         let guess_id = B::create_id_guesser(&self.table);
         let states = self.states();
         let links = &self.links()[..states.len()];
@@ -151,7 +151,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
                 prefetch(links, *guess as usize);
             }
         }
-        if needs_drop::<P::State>() {
+        if needs_drop::<S>() {
             guesses.iter().for_each(|&id| prefetch_heap(&states[id as usize]));
         }
         // The indexes of the surviving candidates overwrite the guesses that have been used.
@@ -160,7 +160,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             let id = guesses[index] as usize;
             let is_cheaper = || candidate.link.g() < links[id].g();
             guesses[survivor_count] = index as u32;
-            survivor_count += usize::from(if is_small::<P::State>() {
+            survivor_count += usize::from(if is_small::<S>() {
                 (states[id] != candidate.state) | is_cheaper()
             } else {
                 // A guess of 0 nearly always means a new state, which is not worth a comparison.
@@ -168,7 +168,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             });
         }
         for (to, &from) in guesses[..survivor_count].iter().enumerate() {
-            if needs_drop::<P::State>() {
+            if needs_drop::<S>() {
                 candidates.swap(to, from as usize);
             } else {
                 let survivor = &candidates[from as usize];
@@ -180,23 +180,22 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Inserts candidates that have their keys. Capacity is reserved, in `reached` too.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn insert_chunk(
+    pub(crate) fn insert_chunk<X: Indexer<S, B>>(
         &mut self,
-        problem: &P,
-        mut candidates: Drain<'_, Candidate<P::State, C>>,
+        indexer: &X,
+        mut candidates: Drain<'_, Candidate<S, C>>,
         reached: &mut Buffer<Reached<C>>,
         budget: &MemoryBudget,
     ) -> Result<(), Abort> {
         loop {
-            if const { is_small::<P::State>() && size_of::<C>() <= 8 && !P::HAS_DOMINANCE } {
+            if const { is_small::<S>() && size_of::<C>() <= 8 && X::IS_EXACT } {
                 let inserted_count = self.insert_branchless(&candidates, reached);
                 candidates.take_front(inserted_count);
             }
             let Some(Candidate { state, link, key }) = candidates.next() else { return Ok(()) };
-            let key =
-                if P::HAS_DOMINANCE { key.into() } else { B::restore_key(problem, key, &state) };
-            let lookup = self.find_or_insert(problem, key, &state, link)?;
-            if let Some(change) = self.relax(problem, lookup, key, state, link, budget)?
+            let key = indexer.restore_key(key, &state);
+            let lookup = self.find_or_insert(indexer, key, &state, link)?;
+            if let Some(change) = self.relax(indexer, lookup, key, state, link, budget)?
                 && Self::IS_WEIGHTED
             {
                 reached.appender().push(change);
@@ -212,7 +211,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     #[inline(never)]
     fn insert_branchless(
         &mut self,
-        candidates: &[Candidate<P::State, C>],
+        candidates: &[Candidate<S, C>],
         reached: &mut Buffer<Reached<C>>,
     ) -> usize {
         let reopens = self.options.reopens;

@@ -1,48 +1,18 @@
 //! What a few searches do to an arena besides growing it.
 
-use super::{Arena, Link, Versions};
+use super::{Arena, Indexer, Link, Versions};
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::error::{Abort, Fault, Limit};
 use crate::memory::Buffer;
-use crate::problem::{SearchProblem, hash_dominance_key};
+
 use crate::state_table::StateTable;
 
 /// A larger result is not worth rebuilding to save memory: there cannot be many of them.
 const MAX_SHRUNK_LEN: usize = 1 << 17;
 
-impl<P: SearchProblem, C, B> Arena<P, C, B> {
-    /// The same arena, for a problem whose states have the same keys.
-    pub(crate) fn into_problem<Q: SearchProblem<State = P::State>>(self) -> Arena<Q, C, B> {
-        let Self {
-            states,
-            links,
-            keys,
-            table,
-            fronts,
-            versions,
-            capacity,
-            min_live_id,
-            heap_use,
-            options,
-        } = self;
-        Arena {
-            states,
-            links,
-            keys,
-            table,
-            fronts,
-            versions,
-            capacity,
-            min_live_id,
-            heap_use,
-            options,
-        }
-    }
-}
-
-impl<P: SearchProblem, B> Arena<P, (), B> {
+impl<S: Clone + Eq, B> Arena<S, (), B> {
     /// The same arena with each state's depth as its cost. Parents must precede their children.
-    pub(crate) fn into_depths(self, budget: &MemoryBudget) -> Result<Arena<P, u64, B>, Limit> {
+    pub(crate) fn into_depths(self, budget: &MemoryBudget) -> Result<Arena<S, u64, B>, Limit> {
         let mut links = Buffer::<Link<u64>>::new();
         links.reserve(self.len(), budget)?;
         let mut appender = links.appender();
@@ -53,13 +23,12 @@ impl<P: SearchProblem, B> Arena<P, (), B> {
         }
         drop(appender);
         budget.refund(self.links.bytes());
-        let Self { states, keys, table, fronts, heap_use, options, .. } = self;
+        let Self { states, keys, table, heap_use, options, .. } = self;
         Ok(Arena {
             states,
             links,
             keys,
             table,
-            fronts,
             versions: Versions::new(),
             capacity: 0,
             min_live_id: 0,
@@ -69,15 +38,15 @@ impl<P: SearchProblem, B> Arena<P, (), B> {
     }
 }
 
-impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
+impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     /// Drops the first `count` states, and numbers the rest from 0.
     pub(crate) fn remove_first(
         &mut self,
-        problem: &P,
+        indexer: &impl Indexer<S, B>,
         count: usize,
         budget: &MemoryBudget,
     ) -> Result<(), Limit> {
-        B::refund_heap(problem, self.states[..count].iter(), &mut self.heap_use, budget);
+        indexer.refund_heap(&self.states[..count], &mut self.heap_use, budget);
         self.states.remove_first(count);
         self.links.remove_first(count);
         self.keys.remove_first(count.min(self.keys.len()));
@@ -91,13 +60,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     fn renumber(&mut self, removed_count: usize) -> Result<(), Limit> {
         self.capacity = 0;
         self.min_live_id = 0;
-        if P::HAS_DOMINANCE {
-            assert!(self.states.is_empty(), "Pareto fronts cannot be renumbered");
-            self.fronts.clear();
-            return Ok(());
-        }
-        self.table.id_bound = self.len();
-        B::renumber(&mut self.table, removed_count, &self.states)
+        self.table.renumber(removed_count, &self.states)
     }
 
     pub(crate) fn clear(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
@@ -109,7 +72,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     pub(crate) fn drain(
         &mut self,
         budget: &MemoryBudget,
-        mut consume: impl FnMut(P::State, Link<C>),
+        mut consume: impl FnMut(S, Link<C>),
     ) -> Result<(), Limit> {
         let len = self.len();
         for (state, link) in self.states.drain().zip(self.links.drain()) {
@@ -125,12 +88,12 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// After an error, the arena may only be cleared.
     pub(crate) fn retain(
         &mut self,
-        problem: &P,
+        indexer: &impl Indexer<S, B>,
         mut is_kept: impl FnMut(usize, Link<C>) -> bool,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let old_len = self.len();
-        let Self { states, links, keys, table, fronts, .. } = self;
+        let Self { states, links, keys, table, .. } = self;
         let mut len = 0;
         for id in 0..old_len {
             states.swap(len, id);
@@ -140,30 +103,19 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
             }
             len += usize::from(is_kept(id, links[id]));
         }
-        if P::HAS_DOMINANCE {
-            fronts.clear();
-            while fronts.try_reserve(len, &context.budget)? < len {}
-        } else {
-            table.id_bound = 0;
-            B::renumber(table, old_len, &[])?;
-            while B::try_reserve(table, len, &[], &[], &context.budget)? < len {}
-            table.id_bound = len;
-        }
+        table.renumber::<S>(old_len, &[])?;
+        while table.try_reserve::<S>(len, (&[], &[]), &context.budget)? < len {}
+        table.id_bound = len;
         // The kept states are distinct, and none prunes another, so each gets its index as its id.
         for (id, state) in states[..len].iter().enumerate() {
             context.deadline.tick()?;
-            let lookup = if P::HAS_DOMINANCE {
-                let key = (hash_dominance_key(problem, state), state);
-                fronts.find_or_insert(problem, key, links[id], &states[..id], &mut links[..id])
-            } else {
-                let key = B::compute_key(table, problem, state);
-                B::find_or_insert(table, key, state, &states[..id])?
-            };
+            let entry = (indexer.compute_key(table, state), state, links[id]);
+            let lookup = indexer.find_or_insert(table, entry, &states[..id], &mut links[..id])?;
             if !lookup.is_new {
                 return Err(Fault::NotRepeatable.into());
             }
         }
-        B::refund_heap(problem, states[len..].iter(), &mut self.heap_use, &context.budget);
+        indexer.refund_heap(&states[len..], &mut self.heap_use, &context.budget);
         states.truncate(len);
         links.truncate(len);
         keys.truncate(len.min(keys.len()));
@@ -173,7 +125,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     /// Takes the states out, which stay charged, and leaves the arena empty with a small table.
-    pub(crate) fn take_states(&mut self, budget: &MemoryBudget) -> Result<Buffer<P::State>, Limit> {
+    pub(crate) fn take_states(&mut self, budget: &MemoryBudget) -> Result<Buffer<S>, Limit> {
         let states = core::mem::take(&mut self.states);
         self.links.clear();
         self.keys.clear();

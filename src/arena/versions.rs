@@ -8,7 +8,6 @@ use super::{Arena, Link};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::memory::Buffer;
-use crate::problem::SearchProblem;
 
 /// An inconsistent heuristic can reopen states quadratically often, so the versions are bounded by a
 /// multiple of the states. A path through a version that was not kept may fail to replay.
@@ -67,13 +66,13 @@ pub struct Version<'a, S, C> {
     pub(crate) is_current: bool,
 }
 
-impl<P: SearchProblem, C: Copy + PartialEq, B> Arena<P, C, B> {
+impl<S: Clone + Eq, C: Copy + PartialEq, B> Arena<S, C, B> {
     pub(crate) fn keep_versions(&mut self) {
         self.versions.max_count_per_state = MAX_VERSIONS_PER_STATE;
     }
 
     /// The kept versions of the state `id`, the newest first.
-    fn list_old_versions(&self, id: u32) -> impl Iterator<Item = Version<'_, P::State, C>> {
+    fn list_old_versions(&self, id: u32) -> impl Iterator<Item = Version<'_, S, C>> {
         let get_entry = |head: u32| self.versions.entries.get((head as usize).wrapping_sub(1));
         let first = self.versions.heads.get(id as usize).and_then(|&head| get_entry(head));
         core::iter::successors(first, move |entry| get_entry(entry.2))
@@ -82,7 +81,7 @@ impl<P: SearchProblem, C: Copy + PartialEq, B> Arena<P, C, B> {
 
     /// The version of the state `id` whose path costs `g`.
     #[cold]
-    pub(super) fn find_version(&self, id: u32, g: C) -> &P::State {
+    pub(crate) fn find_version(&self, id: u32, g: C) -> &S {
         self.list_old_versions(id)
             .find(|version| version.link.g() == g)
             .map_or(self.state(id), |version| version.state)
@@ -94,8 +93,8 @@ impl<P: SearchProblem, C: Copy + PartialEq, B> Arena<P, C, B> {
     pub fn trace_versions(
         &self,
         id: u32,
-        has_edge: impl Fn(&Version<'_, P::State, C>, &Version<'_, P::State, C>) -> bool,
-    ) -> impl Iterator<Item = Version<'_, P::State, C>> {
+        has_edge: impl Fn(&Version<'_, S, C>, &Version<'_, S, C>) -> bool,
+    ) -> impl Iterator<Item = Version<'_, S, C>> {
         let get_current =
             |id: u32| Version { id, state: self.state(id), link: self.link(id), is_current: true };
         core::iter::successors(Some(get_current(id)), move |child| {

@@ -1,15 +1,15 @@
 //! The backends that keep a packed entry for each rank: `TwoBit`, and `Dense` for its tables.
 
 use super::{Backend, HoldsTable, create_arena_frontier};
-use crate::arena::ArenaFrontier;
+use crate::arena_frontier::ArenaFrontier;
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::frontier::Retention;
+use crate::indexing::StateMetrics;
 use crate::memory::Buffer;
 use crate::problem::Ranked;
 use crate::rank_array::{RankFrontier, RankTable, Width};
 use crate::state_table::{Dense, TablePool};
-use crate::verify::StateMetrics;
 
 /// Two bits a rank, for a [`Ranked`] and `REVERSIBLE` problem: the backend for the largest tables.
 ///

@@ -4,11 +4,12 @@
 //! states include their depth. It grows only when a path is seen to repeat a state. Memory is therefore
 //! bounded by the width times the longest cycle that the search would otherwise follow.
 
-use crate::arena::{Arena, Batch, Candidate, Link, TieRule};
+use crate::arena::{Arena, Batch, Candidate, Link};
 use crate::context::Context;
 use crate::error::{Abort, Limit};
+use crate::indexing::StateKeys;
 use crate::problem::SearchProblem;
-use crate::state_table::StateTable;
+use crate::state_table::TieRule;
 
 const MIN_CAPACITY: usize = 4096;
 /// It is switched off once it holds this many states, over two layers, and has pruned none.
@@ -16,7 +17,7 @@ const TRIAL_STATE_COUNT: usize = 256;
 const LAYER_COUNT: usize = 4;
 
 pub struct History<P: SearchProblem, C, B> {
-    arena: Arena<P, C, B>,
+    arena: Arena<P::State, C, B>,
     batch: Batch<P::State, C>,
     /// How many times its least capacity it holds; 0 if it is off.
     scale: usize,
@@ -24,9 +25,11 @@ pub struct History<P: SearchProblem, C, B> {
     pub has_pruned: bool,
 }
 
-impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> History<P, C, B> {
-    pub fn new(mut arena: Arena<P, C, B>) -> Self {
-        arena.fronts.tie_rule = TieRule::NeverPrune;
+impl<P: SearchProblem, C: Copy + PartialOrd, B: StateKeys<P>> History<P, C, B> {
+    pub fn new(mut arena: Arena<P::State, C, B>) -> Self {
+        if let Some(fronts) = &mut arena.table.fronts {
+            fronts.tie_rule = TieRule::NeverPrune;
+        }
         Self { arena, batch: Batch::new(), scale: 1, has_evicted: false, has_pruned: false }
     }
 

@@ -4,12 +4,13 @@ use core::cmp::Ordering::{Equal, Greater, Less};
 
 use super::round::Source;
 use super::score::{Filter, Score, is_better};
-use crate::arena::{Arena, Batch, Link, TieRule};
+use crate::arena::{Arena, Batch, Link};
 use crate::context::Context;
 use crate::error::Abort;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::problem::{Weighted, compare};
-use crate::state_table::StateTable;
+use crate::state_table::TieRule;
 
 /// Selecting among fewer candidates would not repay its overhead.
 const MIN_SURPLUS: usize = 32;
@@ -18,15 +19,17 @@ type ScoreOf<P, const MAXIMIZES: bool> = Score<<P as Weighted>::Cost, MAXIMIZES>
 
 pub struct Selection<P: Weighted, B, const MAXIMIZES: bool> {
     /// The parent in each link is a node of the path tree. A dominated candidate is closed.
-    pub arena: Arena<P, ScoreOf<P, MAXIMIZES>, B>,
+    pub arena: Arena<P::State, ScoreOf<P, MAXIMIZES>, B>,
     pub batch: Batch<P::State, ScoreOf<P, MAXIMIZES>>,
     /// The `f`, the `g` and the id of each live candidate.
     ranking: Buffer<(P::Cost, P::Cost, u32)>,
 }
 
-impl<P: Weighted, B: StateTable<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMIZES> {
-    pub fn new(mut arena: Arena<P, ScoreOf<P, MAXIMIZES>, B>) -> Self {
-        arena.fronts.tie_rule = TieRule::AlwaysPrune;
+impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMIZES> {
+    pub fn new(mut arena: Arena<P::State, ScoreOf<P, MAXIMIZES>, B>) -> Self {
+        if let Some(fronts) = &mut arena.table.fronts {
+            fronts.tie_rule = TieRule::AlwaysPrune;
+        }
         Self { arena, batch: Batch::new(), ranking: Buffer::new() }
     }
 
@@ -43,7 +46,8 @@ impl<P: Weighted, B: StateTable<P>, const MAXIMIZES: bool> Selection<P, B, MAXIM
         self.arena.insert_batch(problem, &mut self.batch, context)?;
         context.count_states((self.arena.len() - old_len) as u64)?;
         let len = self.arena.len();
-        let dominated_count = if P::HAS_DOMINANCE { self.arena.fronts.pruned_count } else { 0 };
+        let dominated_count =
+            self.arena.table.fronts.as_ref().map_or(0, |fronts| fronts.pruned_count);
         if len > width.saturating_add((width / 2).max(MIN_SURPLUS))
             || dominated_count > MIN_SURPLUS + len / 3
         {

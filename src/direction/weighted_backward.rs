@@ -11,8 +11,8 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use super::{Direction, backward_fault};
 use crate::context::{Context, Deadline};
 use crate::error::{Abort, Limit};
+use crate::indexing::StateMetrics;
 use crate::problem::{Cost, CostLookup, EdgeCheck, Weighted, keep_cheaper, scan_cost_between};
-use crate::verify::StateMetrics;
 
 /// The degree of the source is measured for one edge in this many.
 const SAMPLING_INTERVAL: u32 = 61;

@@ -5,7 +5,8 @@ use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 
 use super::{Priced, Solution};
-use crate::error::{Abort, Fault, Limit};
+use crate::error::{Abort, Fault};
+use crate::memory::try_vec_with_capacity;
 use crate::problem::{Cost, SearchProblem, Weighted, is_in_class, require_no_overflow};
 
 /// Replays a `path` of stored states from the one of `starts` that it begins at, by the first move
@@ -126,12 +127,4 @@ fn replay_steps<P: SearchProblem>(
         moves.push(mv);
     }
     Ok(Solution { states, moves })
-}
-
-/// A vector with capacity for `len` items of a result, or an error where `Vec` would abort.
-pub fn try_vec_with_capacity<T>(len: u64) -> Result<Vec<T>, Limit> {
-    let mut items = Vec::new();
-    let len = usize::try_from(len).map_err(|_| Limit::Memory)?;
-    items.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
-    Ok(items)
 }

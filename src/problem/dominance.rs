@@ -4,7 +4,8 @@ use core::hash::{Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::{SearchProblem, short_hash};
+use super::SearchProblem;
+use crate::hash::short_hash;
 
 adaptor! {
     /// A problem with a dominance rule; see [`SearchProblem::with_dominance`].

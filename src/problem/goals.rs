@@ -5,7 +5,8 @@ use core::hash::Hash;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{KnownGoals, SearchProblem, short_hash};
+use super::{KnownGoals, SearchProblem};
+use crate::hash::short_hash;
 
 /// A problem with one given goal; see [`SearchProblem::with_goal`].
 #[derive(Clone, Debug)]

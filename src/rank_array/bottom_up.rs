@@ -8,8 +8,8 @@ use super::step::{GROUP_SIZE, Step, Worker};
 use super::word::Word;
 use crate::context::Context;
 use crate::direction::Direction;
-use crate::error::Abort;
-use crate::problem::{Ranked, is_in_class, report_rank_out_of_range};
+use crate::error::{Abort, report_rank_out_of_range};
+use crate::problem::{Ranked, is_in_class};
 use crate::rank::iterate_set_bits;
 
 impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {

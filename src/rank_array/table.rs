@@ -8,7 +8,8 @@ use super::packed_array::Width;
 use crate::direction::backward_fault;
 use crate::error::Fault;
 use crate::frontier::Table;
-use crate::path::{Found, Solution, try_vec_with_capacity};
+use crate::memory::try_vec_with_capacity;
+use crate::path::{Found, Solution};
 use crate::problem::{Ranked, canonicalize_state, check_goal_symmetry, checked_rank};
 
 /// The entries of a finished search from the goals, in which each depth is a distance to a goal.

@@ -11,8 +11,8 @@ use crate::context::Context;
 use crate::direction::{
     Direction, Forward, for_each_neighbor, require_reverse_edge, require_two_way_edges,
 };
-use crate::error::Abort;
-use crate::problem::{Ranked, report_rank_out_of_range};
+use crate::error::{Abort, report_rank_out_of_range};
+use crate::problem::Ranked;
 
 impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
     /// Fills `ranks` with the ranks of the unvisited neighbors of `sources`.

@@ -6,6 +6,7 @@ use crate::backend::{Backend, StoresStates};
 use crate::best_first::BestFirst;
 use crate::context::{Context, Progress};
 use crate::error::{Error, Limit};
+use crate::indexing::create_arena;
 use crate::path::Starts;
 use crate::problem::{Requires, SearchProblem, Weighted, check_goal_symmetry};
 use crate::state_table::TablePool;
@@ -57,7 +58,7 @@ impl<B, T> Query<'_, '_, B, T> {
         &mut self,
         problem: &P,
         options: ExpansionOptions,
-    ) -> Result<Arena<P, C, B>, Limit>
+    ) -> Result<Arena<P::State, C, B>, Limit>
     where
         B: StoresStates<P>,
     {
@@ -71,11 +72,11 @@ impl<B, T> Query<'_, '_, B, T> {
         &mut self,
         problem: &P,
         options: ExpansionOptions,
-    ) -> Result<Arena<P, C, B>, Limit>
+    ) -> Result<Arena<P::State, C, B>, Limit>
     where
         B: StoresStates<P>,
     {
-        Ok(Arena::new(self.tables.take_table(problem, &self.context.budget)?, options))
+        create_arena(self.tables, problem, options, &self.context.budget)
     }
 
     #[inline(always)]

@@ -3,8 +3,6 @@
 use super::{Lookup, StateTable, Table};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Fault, Limit};
-use crate::problem::SearchProblem;
-use crate::verify::StateMetrics;
 
 /// A backend of your own that stores only ids, and borrows the states that they stand for.
 ///
@@ -108,8 +106,6 @@ impl<V: Visited> StateIndex for V {
     }
 }
 
-impl<P: SearchProblem, V: StateIndex<State = P::State>> StateMetrics<P> for V {}
-
 /// What the library tracks about a user's table.
 #[derive(Debug, Default)]
 pub struct CustomAccount {
@@ -117,23 +113,19 @@ pub struct CustomAccount {
     min_live_id: usize,
 }
 
-impl<P: SearchProblem, V: StateIndex<State = P::State>> StateTable<P> for V {
+impl<S, V: StateIndex<State = S>> StateTable<S> for V {
     const HAS_KEYS: bool = false;
 
-    fn clear(table: &mut Table<Self>, _: &P, _: &MemoryBudget) -> Result<(), Limit> {
+    fn clear(table: &mut Table<Self>, _: u64, _: &MemoryBudget) -> Result<(), Limit> {
         StateIndex::clear(&mut table.backend);
         table.custom_account = CustomAccount::default();
         Ok(())
     }
 
-    fn compute_key(_: &Table<Self>, _: &P, _: &P::State) -> u64 {
-        0
-    }
-
     fn try_reserve(
         table: &mut Table<Self>,
         id_count: usize,
-        states: &[P::State],
+        states: &[S],
         _: &[u32],
         budget: &MemoryBudget,
     ) -> Result<usize, Limit> {
@@ -145,20 +137,15 @@ impl<P: SearchProblem, V: StateIndex<State = P::State>> StateTable<P> for V {
         Ok(id_count)
     }
 
-    fn find_id(
-        table: &Table<Self>,
-        _: u64,
-        state: &P::State,
-        states: &[P::State],
-    ) -> Result<Option<u32>, Abort> {
+    fn find_id(table: &Table<Self>, _: u64, state: &S, states: &[S]) -> Result<Option<u32>, Abort> {
         Ok(table.backend.find(state, states))
     }
 
     fn find_or_insert(
         table: &mut Table<Self>,
         _: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Lookup, Abort> {
         let id = StateIndex::find_or_insert(&mut table.backend, state, states);
         // Only a false `REVERSIBLE` leads to an evicted state.
@@ -173,7 +160,7 @@ impl<P: SearchProblem, V: StateIndex<State = P::State>> StateTable<P> for V {
         table.backend.may_forget_below(id as u32);
     }
 
-    fn renumber(table: &mut Table<Self>, _: usize, states: &[P::State]) -> Result<(), Limit> {
+    fn renumber(table: &mut Table<Self>, _: usize, states: &[S]) -> Result<(), Limit> {
         table.custom_account.min_live_id = 0;
         StateIndex::clear(&mut table.backend);
         StateIndex::try_reserve(&mut table.backend, states.len(), &[])?;
@@ -183,18 +170,14 @@ impl<P: SearchProblem, V: StateIndex<State = P::State>> StateTable<P> for V {
         Ok(())
     }
 
-    fn shrink_to_fit(
-        table: &mut Table<Self>,
-        states: &[P::State],
-        _: &MemoryBudget,
-    ) -> Result<(), Limit> {
+    fn shrink_to_fit(table: &mut Table<Self>, states: &[S], _: &MemoryBudget) -> Result<(), Limit> {
         if table.custom_account.min_live_id > 0 {
-            <Self as StateTable<P>>::renumber(table, 0, states)?;
+            <Self as StateTable<S>>::renumber(table, 0, states)?;
         }
         Ok(())
     }
 
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &P::State) {
+    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
         |_, state| table.backend.will_find(state)
     }
 }

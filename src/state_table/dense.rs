@@ -4,15 +4,13 @@ use core::hint::select_unpredictable;
 
 use super::{Lookup, SATURATED_KEY, StateTable, Table};
 use crate::context::MemoryBudget;
-use crate::error::{Abort, Fault, Limit};
+use crate::error::{Abort, Fault, Limit, report_rank_out_of_range};
 use crate::memory::{Buffer, prefetch};
-use crate::problem::{Ranked, checked_rank, report_rank_out_of_range, short_hash};
-use crate::verify::StateMetrics;
 
 /// The offset is reset when it exceeds this, so that every id can be encoded.
 pub const MAX_ID_OFFSET: u32 = 1 << 30;
 
-/// An array indexed by rank, for a [`Ranked`] problem.
+/// An array indexed by rank, for a [`Ranked`](crate::Ranked) problem.
 ///
 /// A table takes one byte a rank (two from 254 moves, four from 65,534) and answers in O(1).
 /// A search for one path takes 4 bytes a rank on each side, plus the states that it finds;
@@ -54,46 +52,23 @@ impl RankIndex {
     }
 }
 
-impl<P: Ranked> StateMetrics<P> for Dense {
-    /// Only representatives need ranks, so the members of a class share a hash.
-    #[inline]
-    fn hash_state(&self, problem: &P, state: &P::State) -> u32 {
-        let rank = problem.rank(problem.representative(state).as_ref().unwrap_or(state));
-        short_hash(&rustc_hash::FxBuildHasher, &rank)
-    }
-}
-
-impl<P: Ranked> StateTable<P> for Dense {
-    fn clear(table: &mut Table<Self>, problem: &P, budget: &MemoryBudget) -> Result<(), Limit> {
+impl<S: Eq> StateTable<S> for Dense {
+    fn clear(table: &mut Table<Self>, rank_count: u64, budget: &MemoryBudget) -> Result<(), Limit> {
         let index = &mut table.rank_index;
-        if index.slots.len() as u64 == problem.rank_count() {
+        if index.slots.len() as u64 == rank_count {
             index.remove_first(table.id_bound);
             return budget.charge(index.slots.bytes());
         }
         *index = RankIndex::new();
-        index.slots = Buffer::zeroed(problem.rank_count(), budget)?;
+        index.slots = Buffer::zeroed(rank_count, budget)?;
         Ok(())
-    }
-
-    fn validate_state(problem: &P, state: &P::State) -> Result<(), Abort> {
-        checked_rank(problem, state).map(drop)
-    }
-
-    #[inline(always)]
-    fn compute_key(_: &Table<Self>, problem: &P, state: &P::State) -> u64 {
-        problem.rank(state)
-    }
-
-    #[inline(always)]
-    fn restore_key(problem: &P, rank: u32, state: &P::State) -> u64 {
-        if rank == SATURATED_KEY { problem.rank(state) } else { rank.into() }
     }
 
     #[inline]
     fn try_reserve(
         _: &mut Table<Self>,
         _: usize,
-        _: &[P::State],
+        _: &[S],
         _: &[u32],
         _: &MemoryBudget,
     ) -> Result<usize, Limit> {
@@ -104,8 +79,8 @@ impl<P: Ranked> StateTable<P> for Dense {
     fn find_id(
         table: &Table<Self>,
         rank: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Option<u32>, Abort> {
         let RankIndex { slots, id_offset } = &table.rank_index;
         let Some(slot) = usize::try_from(rank).ok().and_then(|rank| slots.get(rank)) else {
@@ -123,10 +98,10 @@ impl<P: Ranked> StateTable<P> for Dense {
     fn find_or_insert(
         table: &mut Table<Self>,
         rank: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Lookup, Abort> {
-        if let Some(id) = <Self as StateTable<P>>::find_id(table, rank, state, states)? {
+        if let Some(id) = Self::find_id(table, rank, state, states)? {
             return Ok(Lookup { id, is_new: false });
         }
         let id = states.len() as u32;
@@ -134,11 +109,7 @@ impl<P: Ranked> StateTable<P> for Dense {
         Ok(Lookup { id, is_new: true })
     }
 
-    fn renumber(
-        table: &mut Table<Self>,
-        removed_count: usize,
-        _: &[P::State],
-    ) -> Result<(), Limit> {
+    fn renumber(table: &mut Table<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
         table.rank_index.remove_first(removed_count);
         Ok(())
     }
@@ -157,7 +128,7 @@ impl<P: Ranked> StateTable<P> for Dense {
     }
 
     #[inline(always)]
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &P::State) {
+    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
         let slots = &table.rank_index.slots[..];
         move |rank, _| prefetch(slots, rank as usize)
     }
@@ -177,7 +148,7 @@ impl<P: Ranked> StateTable<P> for Dense {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn create_branchless_inserter(
         table: &mut Table<Self>,
-    ) -> impl FnMut(u32, &P::State, &[P::State]) -> Option<Lookup> {
+    ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         let id_offset = table.rank_index.id_offset;
         let exact_key_count = table.rank_index.slots.len().min(SATURATED_KEY as usize);
         let slots = &mut table.rank_index.slots[..exact_key_count];

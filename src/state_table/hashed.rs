@@ -6,12 +6,10 @@ use core::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use super::hash_index::prefetch_home_bucket;
-use super::heap_estimate::estimate_from_hash;
 use super::{Lookup, StateTable, Table, is_small};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Limit};
-use crate::problem::{SearchProblem, short_hash};
-use crate::verify::StateMetrics;
+use crate::hash::short_hash;
 
 /// The default backend: a hash table, for any state that is `Hash`.
 ///
@@ -19,7 +17,7 @@ use crate::verify::StateMetrics;
 /// that may still be looked up; up to 128 while the table is within 2 MiB. A breadth-first search of
 /// a reversible problem looks up only three layers, except in a table.
 #[derive(Clone, Copy, Default)]
-pub struct Hashed<H = FxBuildHasher>(H);
+pub struct Hashed<H = FxBuildHasher>(pub(crate) H);
 
 impl Hashed {
     /// Hashes with `rustc-hash`, which is fast but no defence against hostile input.
@@ -42,23 +40,18 @@ impl<H> fmt::Debug for Hashed<H> {
     }
 }
 
-impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> {
+impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     #[inline]
-    fn clear(table: &mut Table<Self>, _: &P, budget: &MemoryBudget) -> Result<(), Limit> {
-        table.hash_index.clear(table.id_bound, !is_small::<P::State>(), budget);
+    fn clear(table: &mut Table<Self>, _: u64, budget: &MemoryBudget) -> Result<(), Limit> {
+        table.hash_index.clear(table.id_bound, !is_small::<S>(), budget);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn compute_key(table: &Table<Self>, _: &P, state: &P::State) -> u64 {
-        short_hash(&table.backend.0, state).into()
     }
 
     #[inline]
     fn try_reserve(
         table: &mut Table<Self>,
         id_count: usize,
-        states: &[P::State],
+        states: &[S],
         keys: &[u32],
         budget: &MemoryBudget,
     ) -> Result<usize, Limit> {
@@ -70,8 +63,8 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     fn find_id(
         table: &Table<Self>,
         key: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Option<u32>, Abort> {
         Ok(table.hash_index.find_id(key as u32, |id| states.get(id as usize) == Some(state)))
     }
@@ -80,8 +73,8 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     fn find_or_insert(
         table: &mut Table<Self>,
         key: u64,
-        state: &P::State,
-        states: &[P::State],
+        state: &S,
+        states: &[S],
     ) -> Result<Lookup, Abort> {
         let is_match = move |id: u32| states.get(id as usize) == Some(state);
         Ok(table.hash_index.find_or_insert(key as u32, states.len() as u32, is_match))
@@ -93,18 +86,14 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     }
 
     #[inline]
-    fn renumber(
-        table: &mut Table<Self>,
-        removed_count: usize,
-        _: &[P::State],
-    ) -> Result<(), Limit> {
+    fn renumber(table: &mut Table<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
         table.hash_index.remove_first(removed_count);
         Ok(())
     }
 
     fn shrink_to_fit(
         table: &mut Table<Self>,
-        states: &[P::State],
+        states: &[S],
         budget: &MemoryBudget,
     ) -> Result<(), Limit> {
         table.hash_index.shrink_to_fit(states.len(), budget)
@@ -122,13 +111,13 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     #[cfg(feature = "parallel")]
     fn finish_growing(
         table: &mut Table<Self>,
-        (states, keys): (&[P::State], &[u32]),
+        (states, keys): (&[S], &[u32]),
         pool: crate::context::WorkerPool<'_>,
         context: &mut crate::context::Context<'_>,
     ) -> Result<(), Abort>
     where
         Self: Sync,
-        P::State: Sync,
+        S: Sync,
     {
         let backend = &table.backend;
         let fill_hashes =
@@ -137,7 +126,7 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     }
 
     #[inline(always)]
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &P::State) {
+    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
         let slots = &table.hash_index.slots[..];
         move |key, _| prefetch_home_bucket(slots, key as u32)
     }
@@ -153,7 +142,7 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateTable<P> for Hashed<H> 
     #[inline(always)]
     fn create_branchless_inserter(
         table: &mut Table<Self>,
-    ) -> impl FnMut(u32, &P::State, &[P::State]) -> Option<Lookup> {
+    ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         let layout = table.hash_index.layout;
         let slots = &mut table.hash_index.slots[..];
         #[inline(always)]
@@ -176,18 +165,5 @@ fn create_hash_source<S: Hash>(
         } else {
             hashes.copy_from_slice(&keys[first_id..first_id + hashes.len()]);
         }
-    }
-}
-
-impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateMetrics<P> for Hashed<H> {
-    #[inline]
-    fn hash_state(&self, _: &P, state: &P::State) -> u32 {
-        short_hash(&self.0, state)
-    }
-
-    fn estimate_heap_bytes(problem: &P, state: &P::State) -> usize {
-        let estimate =
-            || if core::mem::needs_drop::<P::State>() { estimate_from_hash(state) } else { 0 };
-        problem.heap_bytes(state).unwrap_or_else(estimate)
     }
 }

@@ -8,7 +8,6 @@ use super::{HashIndex, StateTable, Table};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::memory::Mailbox;
-use crate::problem::SearchProblem;
 
 /// A `Search` that has run only one query may be one of many, so it keeps no larger hash table.
 const MAX_BYTES_KEPT_AT_FIRST: usize = 8 << 10;
@@ -35,20 +34,19 @@ impl<B> TablePool<B> {
     }
 
     /// An empty table, for the query's first side and then for its second. Dropping it returns it to this pool.
-    #[inline]
-    pub(crate) fn take_table<P: SearchProblem>(
+    pub(crate) fn take_table<S>(
         &mut self,
-        problem: &P,
+        key_count: u64,
         budget: &MemoryBudget,
     ) -> Result<PooledTable<B>, Limit>
     where
-        B: StateTable<P> + Clone,
+        B: StateTable<S> + Clone,
     {
         let side = core::mem::replace(&mut self.next_side, 1);
         let mailbox = self.idle_tables[side].get_or_insert_with(Mailbox::new).share();
         let mut table =
             mailbox.replace(None).unwrap_or_else(|| Box::new(Table::new(self.backend.clone())));
-        B::clear(&mut table, problem, budget)?;
+        B::clear(&mut table, key_count, budget)?;
         table.id_bound = 0;
         let max_kept_bytes =
             if table.is_reused { self.max_kept_bytes } else { MAX_BYTES_KEPT_AT_FIRST };
@@ -92,6 +90,9 @@ impl<B> DerefMut for PooledTable<B> {
 impl<B> Drop for PooledTable<B> {
     fn drop(&mut self) {
         self.is_reused = true;
+        if self.fronts.take().is_some() {
+            self.id_bound = 0;
+        }
         if self.hash_index.slots.bytes() > self.max_kept_bytes {
             self.hash_index = HashIndex::new();
         }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::dense::MAX_ID_OFFSET;
 use super::{Dense, Hashed, StateTable, Table};
 use crate::context::MemoryBudget;
+use crate::indexing::StateKeys;
 use crate::problem::{Ranked, SearchProblem, from_fn};
 
 fn create_problem() -> impl Ranked<State = u64> {
@@ -12,7 +13,7 @@ fn create_problem() -> impl Ranked<State = u64> {
 }
 
 /// Inserts the last of `states`, which must be new.
-fn insert_last<P: Ranked<State = u64>, B: StateTable<P>>(
+fn insert_last<P: Ranked<State = u64>, B: StateKeys<P>>(
     table: &mut Table<B>,
     problem: &P,
     states: &[u64],
@@ -20,27 +21,27 @@ fn insert_last<P: Ranked<State = u64>, B: StateTable<P>>(
     let budget = MemoryBudget::new(u64::MAX);
     let (state, earlier) = states.split_last().unwrap();
     while B::try_reserve(table, states.len(), earlier, &[], &budget).unwrap() < states.len() {}
-    let key = B::compute_key(table, problem, state);
+    let key = table.backend.compute_key(problem, state);
     assert!(B::find_or_insert(table, key, state, earlier).unwrap().is_new);
 }
 
-fn find_id<P: Ranked<State = u64>, B: StateTable<P>>(
+fn find_id<P: Ranked<State = u64>, B: StateKeys<P>>(
     table: &Table<B>,
     problem: &P,
     state: u64,
     states: &[u64],
 ) -> Option<u32> {
-    B::find_id(table, B::compute_key(table, problem, &state), &state, states).unwrap()
+    B::find_id(table, table.backend.compute_key(problem, &state), &state, states).unwrap()
 }
 
 /// Inserts 7 and 8, removes the 7, and then clears the table.
-fn assert_renumbering<P: Ranked<State = u64>, B: StateTable<P>>(table: &mut Table<B>, problem: &P) {
+fn assert_renumbering<P: Ranked<State = u64>, B: StateKeys<P>>(table: &mut Table<B>, problem: &P) {
     insert_last(table, problem, &[7]);
     insert_last(table, problem, &[7, 8]);
     B::renumber(table, 1, &[8]).unwrap();
     assert_eq!([7, 8].map(|state| find_id(table, problem, state, &[8])), [None, Some(0)]);
     table.id_bound = 1;
-    B::clear(table, problem, &MemoryBudget::new(u64::MAX)).unwrap();
+    B::clear(table, 200, &MemoryBudget::new(u64::MAX)).unwrap();
     assert_eq!(find_id(table, problem, 8, &[8]), None);
 }
 
@@ -49,7 +50,7 @@ fn rank_index_survives_an_offset_reset() {
     for id_offset in [MAX_ID_OFFSET - 1, MAX_ID_OFFSET] {
         let problem = create_problem();
         let mut table = Table::new(Dense);
-        Dense::clear(&mut table, &problem, &MemoryBudget::new(u64::MAX)).unwrap();
+        <Dense as StateTable<u64>>::clear(&mut table, 200, &MemoryBudget::new(u64::MAX)).unwrap();
         table.rank_index.id_offset = id_offset;
         assert_renumbering(&mut table, &problem);
         assert!(table.rank_index.id_offset <= 2);

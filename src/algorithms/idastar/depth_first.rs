@@ -12,10 +12,10 @@ use super::filters::{MovePruning, TranspositionTable};
 use super::iteration::{Cutoffs, Outcome, Plan, Root};
 use crate::context::{Context, HeapUse};
 use crate::error::{Abort, Error};
+use crate::indexing::StateMetrics;
 use crate::memory::Buffer;
 use crate::problem::Weighted;
 use crate::state_table::Hashed;
-use crate::verify::StateMetrics;
 
 /// A batch is long enough at this many children, which then stay in the L1 cache.
 const TARGET_CHILD_COUNT: usize = 256;

@@ -8,6 +8,7 @@ use crate::arena::{Arena, Batch, Candidate, ExpansionOptions, Link};
 use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Fault, Limit};
+use crate::indexing::create_arena;
 use crate::memory::Buffer;
 use crate::problem::{Cost, EdgeCheck, Requires, Weighted, canonicalize_state, is_undirected};
 use crate::state_table::{Hashed, TablePool};
@@ -77,7 +78,7 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
 /// The table is exact, and is cleared when it is full, so the search does not depend on the hasher.
 pub struct TranspositionTable<P: Weighted, H> {
     /// The parent in each link is an index in the stack.
-    arena: Arena<P, P::Cost, Hashed<H>>,
+    arena: Arena<P::State, P::Cost, Hashed<H>>,
     batch: Batch<P::State, P::Cost>,
     max_bytes: usize,
 }
@@ -90,8 +91,7 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> TranspositionTable<P, H> 
     ) -> Result<Self, Limit> {
         let () = Requires::<P>::NO_DOMINANCE;
         let () = Requires::<P>::NO_MAX_COST;
-        let arena =
-            Arena::new(tables.take_table(problem, &context.budget)?, ExpansionOptions::DEFAULT);
+        let arena = create_arena(tables, problem, ExpansionOptions::DEFAULT, &context.budget)?;
         Ok(Self { arena, batch: Batch::new(), max_bytes: 0 })
     }
 
@@ -162,7 +162,7 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
             return Ok(());
         }
         let Self { arena, batch, max_bytes } = self;
-        if arena.len() * (size_of::<P::State>() + 32) + arena.heap_bytes() > *max_bytes {
+        if arena.len() * (size_of::<P::State>() + 32) + arena.heap_use.bytes() > *max_bytes {
             arena.clear(&context.budget)?;
         }
         let to_candidate = |node: Node<P, ()>| Candidate {

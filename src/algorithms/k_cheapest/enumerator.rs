@@ -11,10 +11,10 @@ use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
+use crate::indexing::StateKeys;
 use crate::path::{Priced, Starts, replay_cheapest};
 use crate::problem::{Cost, RoundedSum, Weighted, compare};
 use crate::search::Query;
-use crate::state_table::StateTable;
 use alloc::collections::BinaryHeap;
 
 /// A spur search may expand at least this many states before it is suspended.
@@ -67,7 +67,7 @@ pub struct PathEnumerator<P: Weighted, B> {
     starts: Starts<P::State>,
     search: BestFirst<P, B>,
     /// The states of the path `indexed_path`. The id of each is its position on that path.
-    path_index: Arena<P, (), B>,
+    path_index: Arena<P::State, (), B>,
     indexed_path: usize,
     /// Path 0 is empty: it is the prefix of the first candidate.
     accepted: Vec<Steps<P::State, P::Cost>>,
@@ -301,7 +301,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
 }
 
 /// The bytes that a list of `states`, each with a cost, takes.
-pub fn estimate_bytes<'a, P: Weighted<State: 'a>, B: StateTable<P>>(
+pub fn estimate_bytes<'a, P: Weighted<State: 'a>, B: StateKeys<P>>(
     problem: &P,
     states: impl Iterator<Item = &'a P::State>,
 ) -> usize {

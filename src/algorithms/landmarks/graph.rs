@@ -8,9 +8,9 @@ use crate::arena::{Arena, Link};
 use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Limit};
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::problem::{Cost, Ranked, SearchProblem, Weighted, compare};
-use crate::state_table::StateTable;
 
 const MAX_SAMPLE_LEN: usize = 1024;
 
@@ -30,7 +30,7 @@ impl<C: Cost> IdGraph<C> {
     /// Stores every state that the arena's roots reach, and lists the edges between them.
     pub fn explore<P: Weighted<Cost = C>>(
         problem: &P,
-        arena: &mut Arena<P, (), impl StateTable<P>>,
+        arena: &mut Arena<P::State, (), impl StateKeys<P>>,
         context: &mut Context<'_>,
     ) -> Result<Self, Abort> {
         let mut graph = Self { offsets: Buffer::zeroed(1, &context.budget)?, edges: Buffer::new() };

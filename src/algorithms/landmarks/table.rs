@@ -3,11 +3,12 @@
 use core::ops::Sub;
 
 use super::graph::{IdGraph, keep_greater};
-use crate::arena::{Arena, ExpansionOptions};
+use crate::arena::ExpansionOptions;
 use crate::best_first::{BestFirst, prioritize_by_cost};
 use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Error, Limit};
+use crate::indexing::create_arena;
 use crate::memory::Buffer;
 use crate::problem::{Cost, compare};
 use crate::state_table::{Dense, TablePool};
@@ -56,9 +57,9 @@ impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
         if landmark_count == 0 {
             return Ok(table);
         }
-        let id_table = TablePool::new(Dense::new()).take_table(&graph, &context.budget)?;
-        let search =
-            &mut BestFirst::new(Arena::new(id_table, ExpansionOptions::IGNORE_GOALS), context);
+        let tables = &mut TablePool::new(Dense::new());
+        let arena = create_arena(tables, &graph, ExpansionOptions::IGNORE_GOALS, &context.budget)?;
+        let search = &mut BestFirst::new(arena, context);
         search.open.max_depth = u64::MAX;
         // Lowering a cost keeps the heuristic consistent. An outlier may take half the digits of a float.
         let (typical_cost, mut max_cost) = graph.measure_costs();

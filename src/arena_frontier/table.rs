@@ -1,14 +1,15 @@
 //! A finished backward search of an arena, as a goal table.
 
-use super::Arena;
+use crate::arena::Arena;
 use crate::context::MemoryBudget;
 use crate::direction::backward_fault;
 use crate::error::Limit;
 use crate::frontier::Table;
+use crate::indexing::StateKeys;
 use crate::memory::Buffer;
-use crate::path::{Found, replay, try_vec_with_capacity};
+use crate::memory::try_vec_with_capacity;
+use crate::path::{Found, replay};
 use crate::problem::SearchProblem;
-use crate::state_table::StateTable;
 
 /// The depths of 32 consecutive ids.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,7 @@ struct DepthBlock {
 
 #[derive(Debug)]
 pub struct ArenaTable<P: SearchProblem, B> {
-    arena: Arena<P, (), B>,
+    arena: Arena<P::State, (), B>,
     blocks: Buffer<DepthBlock>,
     /// 1 if layers begin in so many blocks that a shortcut for the others would be mispredicted.
     /// The shortcut serves the benchmark row "distance, 500,000 in a table".
@@ -29,7 +30,7 @@ pub struct ArenaTable<P: SearchProblem, B> {
 
 impl<P: SearchProblem, B> ArenaTable<P, B> {
     pub(crate) fn new(
-        arena: Arena<P, (), B>,
+        arena: Arena<P::State, (), B>,
         layer_sizes: &[u64],
         budget: &MemoryBudget,
     ) -> Result<Self, Limit> {
@@ -62,7 +63,7 @@ impl<P: SearchProblem, B> ArenaTable<P, B> {
     }
 }
 
-impl<P: SearchProblem, B: StateTable<P>> Table<P> for ArenaTable<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> Table<P> for ArenaTable<P, B> {
     #[inline]
     fn distance(&self, problem: &P, state: &P::State) -> Option<u64> {
         Some(self.get_depth(self.arena.find_class_id(problem, state).ok()??))

@@ -58,12 +58,3 @@ impl<C> core::fmt::Debug for Link<C> {
         write!(f, "Link({})", { self.parent })
     }
 }
-
-/// A state that is new, or whose path has become cheaper.
-#[derive(Clone, Copy, Debug)]
-pub struct Reached<C> {
-    pub(crate) g: C,
-    pub(crate) id: u32,
-    pub(crate) is_new: bool,
-    pub(crate) was_closed: bool,
-}

@@ -4,14 +4,13 @@ use alloc::vec::Vec;
 use core::mem::needs_drop;
 use core::ops::Range;
 
-use super::Arena;
-use super::batch::{Batch, CHUNK_LEN, Candidate};
+use crate::arena::{Arena, Batch, CHUNK_LEN, Candidate};
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::Direction;
 use crate::error::{Abort, Limit};
+use crate::indexing::StateKeys;
 use crate::memory::{Buffer, hash_to_index};
 use crate::problem::SearchProblem;
-use crate::state_table::StateTable;
 
 /// A state with more edges is left to one thread, which counts states as it goes. They may never end.
 const MAX_PARALLEL_DEGREE: usize = 1 << 16;
@@ -72,9 +71,9 @@ impl<S: Clone + Eq> Partition<S> {
     }
 
     /// Expands `ids`, unless it meets a state of a very high degree, and keeps the new successors.
-    pub fn expand<P: SearchProblem<State = S>, B: StateTable<P>>(
+    pub fn expand<P: SearchProblem<State = S>, B: StateKeys<P>>(
         &mut self,
-        arena: &Arena<P, (), B>,
+        arena: &Arena<P::State, (), B>,
         problem: &P,
         direction: impl Direction<P, Cost = ()>,
         context: &mut Context<'_>,

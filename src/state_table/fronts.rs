@@ -1,4 +1,4 @@
-//! Pareto fronts, which replace the state table if the problem has a dominance rule.
+//! Pareto fronts, which replace the backend's index if the problem has a dominance rule.
 //!
 //! Each dominance key has a front: a linked list of the states that no other has pruned. A state
 //! prunes one that it equals or dominates, if its path is no worse.
@@ -9,15 +9,22 @@
 //! depth, so some best path always goes on. That argument fails once a zero-cost edge leads back to
 //! a shallower state, and from then on a protected state loses no tie except to an equal state.
 
-use super::Link;
+use super::hash_index::prefetch_home_bucket;
+use super::{HashIndex, Link, Lookup};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::memory::Buffer;
-use crate::problem::SearchProblem;
-use crate::state_table::{HashIndex, Lookup, prefetch_home_bucket};
 
 const END_OF_LIST: u32 = u32::MAX;
 const MAX_CACHED_FRONT_COUNT: usize = 1 << 14;
+
+/// How the fronts compare two states.
+pub trait DominanceRule<S> {
+    fn have_same_key(&self, a: &S, b: &S) -> bool;
+
+    /// Whether `a` dominates `b`, which has the same key.
+    fn dominates(&self, a: &S, b: &S) -> bool;
+}
 
 /// What happens when a state dominates another whose path costs the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,17 +135,33 @@ impl Fronts {
 
     /// The ids in the front of `state`. `hash` is that of its key.
     #[inline]
-    pub(crate) fn list_front<P: SearchProblem>(
+    pub(crate) fn list_front<S: Eq>(
         &self,
-        problem: &P,
-        (hash, state): (u32, &P::State),
-        states: &[P::State],
+        rule: &impl DominanceRule<S>,
+        (hash, state): (u32, &S),
+        states: &[S],
     ) -> impl Iterator<Item = u32> {
-        let front = self.index.find_id(hash, create_key_test(problem, state, &self.fronts, states));
+        let front = self.index.find_id(hash, create_key_test(rule, state, &self.fronts, states));
         let heads = front
             .map(|front| self.fronts[front as usize])
             .map(|front| [front.newest_id, front.retired_id]);
         heads.into_iter().flatten().flat_map(|head| self.list_from(head))
+    }
+
+    /// Whether `state` is stored at no more than the cost `g`, or one that dominates it at less.
+    #[inline]
+    pub(crate) fn prunes<S: Eq, C: Copy + PartialOrd>(
+        &self,
+        rule: &impl DominanceRule<S>,
+        (hash, state): (u32, &S),
+        g: C,
+        states: &[S],
+        links: &[Link<C>],
+    ) -> bool {
+        self.list_front(rule, (hash, state), states).any(|id| {
+            let (stored, stored_g) = (&states[id as usize], links[id as usize].g());
+            stored_g < g && covers(rule, stored, state) || stored_g == g && stored == state
+        })
     }
 
     #[inline]
@@ -152,18 +175,18 @@ impl Fronts {
     /// Finds a state that prunes `state`, or else records `states.len()` for it, and closes the states
     /// that it prunes. Capacity is reserved.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn find_or_insert<P: SearchProblem, C: Copy + PartialOrd>(
+    pub(crate) fn find_or_insert<S: Eq, C: Copy + PartialOrd>(
         &mut self,
-        problem: &P,
-        (hash, state): (u32, &P::State),
+        rule: &impl DominanceRule<S>,
+        (hash, state): (u32, &S),
         link: Link<C>,
-        states: &[P::State],
+        states: &[S],
         links: &mut [Link<C>],
     ) -> Lookup {
         let new_id = states.len() as u32;
         let g = link.g();
         let mut label = self.create_label(link, links);
-        let has_same_key = create_key_test(problem, state, &self.fronts, states);
+        let has_same_key = create_key_test(rule, state, &self.fronts, states);
         let Lookup { id: front, is_new } =
             self.index.find_or_insert(hash, self.fronts.len() as u32, has_same_key);
         if is_new {
@@ -179,7 +202,7 @@ impl Fronts {
         if let Some(costliest) = links.get(costliest_id as usize) {
             if g <= costliest.g() {
                 self.restore_retired(front);
-            } else if problem.dominates(&states[costliest_id as usize], state) {
+            } else if rule.dominates(&states[costliest_id as usize], state) {
                 return Lookup { id: costliest_id, is_new: false };
             }
         }
@@ -191,7 +214,7 @@ impl Fronts {
             let other_link = links[id as usize];
             let other_g = other_link.g();
             let other_label = self.labels[id as usize];
-            if other_g <= g && covers(problem, other, state) {
+            if other_g <= g && covers(rule, other, state) {
                 if other_g < g || !label.is_protected() {
                     return Lookup { id, is_new: false };
                 } else if self.resolve_tie(id, other_label, label, other == state) {
@@ -201,7 +224,7 @@ impl Fronts {
             }
             // A closed state survives a tie, so that the path to it can still be looked up.
             let is_pruned = g <= other_g
-                && covers(problem, state, other)
+                && covers(rule, state, other)
                 && (g < other_g
                     || !other_link.is_closed()
                         && (!other_label.is_protected()
@@ -210,7 +233,7 @@ impl Fronts {
                 && other_link.is_closed()
                 && states
                     .get(closed_id as usize)
-                    .is_some_and(|closed| problem.dominates(closed, other));
+                    .is_some_and(|closed| rule.dominates(closed, other));
             if is_pruned {
                 label.depth_and_flag |= u32::from(g == other_g && other_label.is_protected());
                 links[id as usize] = other_link.to_closed();
@@ -303,16 +326,16 @@ impl Fronts {
 
 /// Whether `a` dominates or equals `b`, which has the same key.
 #[inline(always)]
-pub fn covers<P: SearchProblem>(problem: &P, a: &P::State, b: &P::State) -> bool {
-    problem.dominates(a, b) || a == b
+fn covers<S: Eq>(rule: &impl DominanceRule<S>, a: &S, b: &S) -> bool {
+    rule.dominates(a, b) || a == b
 }
 
 #[inline(always)]
-fn create_key_test<P: SearchProblem>(
-    problem: &P,
-    state: &P::State,
+fn create_key_test<S: Eq>(
+    rule: &impl DominanceRule<S>,
+    state: &S,
     fronts: &[Front],
-    states: &[P::State],
+    states: &[S],
 ) -> impl Fn(u32) -> bool {
-    move |front| problem.have_same_key(&states[fronts[front as usize].newest_id as usize], state)
+    move |front| rule.have_same_key(&states[fronts[front as usize].newest_id as usize], state)
 }

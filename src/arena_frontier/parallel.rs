@@ -12,15 +12,18 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::batch::{CHUNK_LEN, Candidate};
+use crate::indexing::StateKeys;
+
+use super::ArenaFrontier;
 use super::partition::{Partition, Shard};
-use super::{Arena, ArenaFrontier, Link, StateTable};
+use crate::arena::{Arena, CHUNK_LEN, Candidate, Indexer, Link};
 use crate::context::{Context, Threads, WorkerPool};
 use crate::direction::Direction;
 use crate::error::{Abort, Fault};
 use crate::frontier::{Frontier, LayerExecutor, Node, StopCondition};
 use crate::memory::{Buffer, Part};
 use crate::problem::SearchProblem;
+use crate::state_table::StateTable;
 
 /// The states that a thread expands in a round: enough that threads seldom wait for each other, and few
 /// enough that their successors stay in its cache.
@@ -31,7 +34,7 @@ const REPEAT_PARENT: u32 = u32::MAX;
 impl<P, B> LayerExecutor<P, ArenaFrontier<P, B>> for Threads
 where
     P: SearchProblem<State: Send + Sync> + Sync,
-    B: StateTable<P> + Send + Sync,
+    B: StateKeys<P> + Send + Sync,
 {
     #[inline]
     fn advance(
@@ -70,7 +73,7 @@ where
 impl<P, B> ArenaFrontier<P, B>
 where
     P: SearchProblem<State: Send + Sync> + Sync,
-    B: StateTable<P> + Send + Sync,
+    B: StateKeys<P> + Send + Sync,
 {
     fn advance_on(
         &mut self,
@@ -147,8 +150,11 @@ where
         let old_len = arena.len();
         let Arena { states, links, keys, table, .. } = arena;
         let insert_keys = B::create_shared_inserter(table).expect("the table has just offered one");
-        let key_lens =
-            if Arena::<P, (), B>::STORES_KEYS { lens.clone() } else { alloc::vec![0; lens.len()] };
+        let key_lens = if Arena::<P::State, (), B>::STORES_KEYS {
+            lens.clone()
+        } else {
+            alloc::vec![0; lens.len()]
+        };
         let run_job = |job: &mut AppendJob<'_, P::State>, context: &mut Context<'_>| {
             let partition = &mut *job.partition;
             for &index in shards.iter().flat_map(|shard| shard.repeats[job.index].iter()) {
@@ -162,7 +168,7 @@ where
             for Candidate { state, link, key } in partition.survivors.drain() {
                 job.states.push(state);
                 job.links.push(link);
-                if Arena::<P, (), B>::STORES_KEYS {
+                if Arena::<P::State, (), B>::STORES_KEYS {
                     job.keys.push(key);
                 }
             }
@@ -220,11 +226,11 @@ struct AppendJob<'a, S> {
     stop_index: Option<usize>,
 }
 
-impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
+impl<S: Clone + Eq, B: StateTable<S>> Arena<S, (), B> {
     fn insert_survivors(
         &mut self,
-        problem: &P,
-        partition: &mut Partition<P::State>,
+        problem: &impl Indexer<S, B>,
+        partition: &mut Partition<S>,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let mut remaining = partition.survivors.drain();

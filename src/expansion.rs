@@ -9,14 +9,15 @@ use core::mem::needs_drop;
 use core::ops::ControlFlow::{self, Break, Continue};
 use core::ops::Range;
 
-use super::batch::{Batch, Candidate};
-use super::{Arena, Link, Reached};
+use crate::arena::{Arena, Batch, Candidate, ExpansionOptions, Indexer, Link, Reached};
 use crate::context::Context;
 use crate::direction::Direction;
 use crate::error::{Abort, Fault};
+use crate::indexing::StateKeys;
 use crate::memory::prefetch_heap;
 use crate::problem::{SearchProblem, has_unfiltered_edge, is_in_class};
-use crate::state_table::{StateTable, is_small};
+use crate::state_table::StateTable;
+use crate::state_table::is_small;
 
 /// Up to this many states are expanded directly in less time than a batch takes to set up.
 const MAX_DIRECT_SOURCE_COUNT: usize = 6;
@@ -27,22 +28,7 @@ const BATCH_BYTES: usize = 8 << 10;
 /// With more heap-allocated states in one batch, the allocator misses its own cache.
 const MAX_HEAP_BATCH_LEN: usize = 48;
 
-/// How a search treats the successors that it generates.
-#[derive(Clone, Copy, Debug)]
-pub struct ExpansionOptions {
-    /// A goal that is not symmetric is an error.
-    pub(crate) seeks_goal: bool,
-    /// Representatives are stored instead of the real states.
-    pub(crate) merges_symmetric: bool,
-    /// A cheaper path to a stored state replaces its link.
-    pub(crate) reopens: bool,
-}
-
 impl ExpansionOptions {
-    pub(crate) const DEFAULT: Self =
-        Self { seeks_goal: true, merges_symmetric: true, reopens: true };
-    pub(crate) const IGNORE_GOALS: Self = Self { seeks_goal: false, ..Self::DEFAULT };
-
     /// The one expansion loop. It emits each neighbor of `state` in its stored form, with the cost of
     /// the path to it and whether to insert it: the edge exists, is within the cost bound, and does
     /// not lead back to `parent`.
@@ -94,17 +80,20 @@ pub struct EdgeSummary {
     pub(crate) has_merged_states: bool,
 }
 
-impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
+impl<S: Clone + Eq, B: StateTable<S>> Arena<S, (), B> {
     /// Expands some of the first `ids` in an unweighted search, and returns their number.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn expand(
+    pub(crate) fn expand<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = ()>,
         ids: Range<usize>,
-        batch: &mut Batch<P::State>,
+        batch: &mut Batch<S>,
         context: &mut Context<'_>,
-    ) -> Result<usize, Abort> {
+    ) -> Result<usize, Abort>
+    where
+        B: StateKeys<P>,
+    {
         let sources = ids.map(|id| (id as u32, ()));
         let is_few = sources.len() <= MAX_DIRECT_SOURCE_COUNT;
         if !(Self::CAN_EXPAND_DIRECTLY && is_few && !batch.has_high_degree) {
@@ -125,23 +114,25 @@ impl<P: SearchProblem, B: StateTable<P>> Arena<P, (), B> {
     }
 }
 
-impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
+impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     /// Direct expansion copies the state and its parent, since the arena changes while they are in use.
-    pub(crate) const CAN_EXPAND_DIRECTLY: bool =
-        size_of::<P::State>() <= 32 && !needs_drop::<P::State>();
+    pub(crate) const CAN_EXPAND_DIRECTLY: bool = size_of::<S>() <= 32 && !needs_drop::<S>();
 
     /// Expands one state, without counting it. Returns false if it has so many edges that it was left
     /// unfinished. In a weighted search, it calls `on_reached` for each state that is new or cheaper,
     /// and closes that state unless the call returns true.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn expand_directly(
+    pub(crate) fn expand_directly<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
         (id, g): (u32, C),
         context: &mut Context<'_>,
-        on_reached: &mut impl FnMut(Reached<C>, &P::State, &Context<'_>) -> Result<bool, Abort>,
-    ) -> Result<bool, Abort> {
+        on_reached: &mut impl FnMut(Reached<C>, &S, &Context<'_>) -> Result<bool, Abort>,
+    ) -> Result<bool, Abort>
+    where
+        B: StateKeys<P>,
+    {
         context.deadline.tick()?;
         self.reserve(MAX_DIRECT_DEGREE, context)?;
         let state = self.state(id).clone();
@@ -181,15 +172,18 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn relax_and_report(
+    fn relax_and_report<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,
-        state: P::State,
+        state: S,
         link: Link<C>,
         context: &Context<'_>,
-        on_reached: &mut impl FnMut(Reached<C>, &P::State, &Context<'_>) -> Result<bool, Abort>,
-    ) -> Result<(), Abort> {
-        let key = self.compute_key(problem, &state);
+        on_reached: &mut impl FnMut(Reached<C>, &S, &Context<'_>) -> Result<bool, Abort>,
+    ) -> Result<(), Abort>
+    where
+        B: StateKeys<P>,
+    {
+        let key = problem.compute_key(&self.table, &state);
         let lookup = self.find_or_insert(problem, key, &state, link)?;
         match self.relax(problem, lookup, key, state, link, &context.budget)? {
             Some(reached) if Self::IS_WEIGHTED => self.report_reached(reached, context, on_reached),
@@ -202,7 +196,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
         &mut self,
         reached: Reached<C>,
         context: &Context<'_>,
-        on_reached: &mut impl FnMut(Reached<C>, &P::State, &Context<'_>) -> Result<bool, Abort>,
+        on_reached: &mut impl FnMut(Reached<C>, &S, &Context<'_>) -> Result<bool, Abort>,
     ) -> Result<(), Abort> {
         if !on_reached(reached, self.state(reached.id), context)? {
             self.close(reached.id);
@@ -213,23 +207,27 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// Expands as many of the first `sources`, which are ids with their costs, as fill one batch, and
     /// returns their number. The batch lists the states that it has reached.
     #[inline(never)]
-    pub(crate) fn expand_batch(
+    pub(crate) fn expand_batch<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
         sources: impl Iterator<Item = (u32, C)>,
-        batch: &mut Batch<P::State, C>,
+        batch: &mut Batch<S, C>,
         context: &mut Context<'_>,
-    ) -> Result<usize, Abort> {
-        let expanded_count = if const { Self::IS_WEIGHTED && is_small::<P::State>() && !P::HAS_DOMINANCE }
-            && batch.has_high_degree
-            && batch.has_mostly_duplicates()
-            && self.fits_cache()
-        {
-            self.generate_filtered_batch(problem, direction, sources, batch, context)?
-        } else {
-            self.generate_batch(problem, direction, sources, |_, _| true, batch, context)?
-        };
+    ) -> Result<usize, Abort>
+    where
+        B: StateKeys<P>,
+    {
+        let expanded_count =
+            if const { Self::IS_WEIGHTED && is_small::<S>() && <P as Indexer<S, B>>::IS_EXACT }
+                && batch.has_high_degree
+                && batch.has_mostly_duplicates()
+                && self.fits_cache()
+            {
+                self.generate_filtered_batch(problem, direction, sources, batch, context)?
+            } else {
+                self.generate_batch(problem, direction, sources, |_, _| true, batch, context)?
+            };
         self.insert_batch(problem, batch, context)?;
         Ok(expanded_count)
     }
@@ -237,24 +235,27 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// As `generate_batch`, without most of the neighbors that are stored at no higher cost. In a dense
     /// graph that is nearly all of them (benchmark row "dijkstra, complete graph of 1,000").
     #[inline(never)]
-    fn generate_filtered_batch(
+    fn generate_filtered_batch<P: SearchProblem<State = S>>(
         &self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
         sources: impl Iterator<Item = (u32, C)>,
-        batch: &mut Batch<P::State, C>,
+        batch: &mut Batch<S, C>,
         context: &mut Context<'_>,
-    ) -> Result<usize, Abort> {
+    ) -> Result<usize, Abort>
+    where
+        B: StateKeys<P>,
+    {
         let table = &*self.table;
         let guess_id = B::create_id_guesser(table);
         let states = self.states();
         let links = &self.links()[..states.len()];
         let mut id = 0;
-        let may_improve = move |state: &P::State, g: C| {
+        let may_improve = move |state: &S, g: C| {
             // Such a graph often lists neighbors in the order in which they were first found.
             id += 1;
             let is_stored = states.get(id) == Some(state) || {
-                id = guess_id(B::compute_key(table, problem, state)) as usize;
+                id = guess_id(problem.compute_key(table, state)) as usize;
                 states.get(id) == Some(state)
             };
             !is_stored || g < links[id].g()
@@ -268,15 +269,18 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// A source with more edges than the batch has capacity for stays unfinished, and the capacity is
     /// doubled for the next attempt. The limits therefore hold even for infinitely many edges.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn generate_batch(
+    pub(crate) fn generate_batch<P: SearchProblem<State = S>>(
         &self,
         problem: &P,
         direction: impl Direction<P, Cost = C>,
         sources: impl Iterator<Item = (u32, C)>,
-        mut is_kept: impl FnMut(&P::State, C) -> bool,
-        Batch { candidates, heap_use, .. }: &mut Batch<P::State, C>,
+        mut is_kept: impl FnMut(&S, C) -> bool,
+        Batch { candidates, heap_use, .. }: &mut Batch<S, C>,
         context: &mut Context<'_>,
-    ) -> Result<usize, Abort> {
+    ) -> Result<usize, Abort>
+    where
+        B: StateKeys<P>,
+    {
         let target_len = self.choose_batch_len();
         let options = self.options;
         let states = self.states();
@@ -302,10 +306,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
                 P::REVERSIBLE.then(|| &states[links[id as usize].parent() as usize]),
                 #[inline(always)]
                 |state, g, should_insert| {
-                    if needs_drop::<P::State>()
-                        && should_insert
-                        && appender.remaining_capacity() > 0
-                    {
+                    if needs_drop::<S>() && should_insert && appender.remaining_capacity() > 0 {
                         charged = charged.and_then(|()| {
                             B::charge_heap(problem, &state, heap_use, &context.budget)
                         });
@@ -344,24 +345,26 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
     /// A batch grows with the search, since a tiny search would waste most of a full one.
     #[inline(always)]
     fn choose_batch_len(&self) -> usize {
-        if needs_drop::<P::State>() {
+        if needs_drop::<S>() {
             (4 + self.len() / 1024).min(MAX_HEAP_BATCH_LEN)
         } else {
-            (16 + self.len() / 8)
-                .min((BATCH_BYTES / size_of::<Candidate<P::State, C>>()).clamp(4, 256))
+            (16 + self.len() / 8).min((BATCH_BYTES / size_of::<Candidate<S, C>>()).clamp(4, 256))
         }
     }
 
     /// Acts on what `follow_edges` has seen of all the edges of the state `id`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn finish_expansion<D: Direction<P>>(
+    pub(crate) fn finish_expansion<P: SearchProblem<State = S>, D: Direction<P>>(
         &self,
         problem: &P,
         _: D,
         id: u32,
         summary: EdgeSummary,
         context: &mut Context<'_>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Fault>
+    where
+        B: StateKeys<P>,
+    {
         if summary.has_merged_states {
             context.has_merged_states = true;
         }
@@ -373,7 +376,15 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateTable<P>> Arena<P, C, B> {
 
     /// Whether the state `id` may lack an edge to its parent, although `REVERSIBLE` declares one.
     #[cold]
-    fn needs_no_reverse_edge(&self, problem: &P, id: u32, is_forward: bool) -> bool {
+    fn needs_no_reverse_edge<P: SearchProblem<State = S>>(
+        &self,
+        problem: &P,
+        id: u32,
+        is_forward: bool,
+    ) -> bool
+    where
+        B: StateKeys<P>,
+    {
         let parent = self.link(id).parent();
         let leads_to_parent = |id: u32| {
             let parent = self.state(parent);

@@ -1,22 +1,30 @@
 //! Breadth-first search on an arena, where each layer is a range of ids.
 
+#[cfg(feature = "parallel")]
+mod parallel;
+#[cfg(feature = "parallel")]
+mod partition;
+mod table;
+
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Arena, ArenaTable, Batch};
+use crate::indexing::StateKeys;
+pub use table::ArenaTable;
+
+use crate::arena::{Arena, Batch};
 use crate::context::Context;
 use crate::direction::Direction;
 use crate::error::{Abort, Limit};
 use crate::frontier::{Frontier, Node, Retention, StopCondition};
 use crate::problem::{SearchProblem, is_undirected};
-use crate::state_table::StateTable;
 
 /// Removing fewer old states than this is not worth moving the others.
 const MIN_REMOVED_COUNT: usize = 256;
 
 #[derive(Debug)]
 pub struct ArenaFrontier<P: SearchProblem, B> {
-    pub(crate) arena: Arena<P, (), B>,
+    pub(crate) arena: Arena<P::State, (), B>,
     batch: Batch<P::State>,
     retention: Retention,
     depth: u64,
@@ -25,9 +33,9 @@ pub struct ArenaFrontier<P: SearchProblem, B> {
     previous_layer_start: usize,
 }
 
-impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> ArenaFrontier<P, B> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn new(arena: Arena<P, (), B>, retention: Retention) -> Self {
+    pub(crate) fn new(arena: Arena<P::State, (), B>, retention: Retention) -> Self {
         Self {
             arena,
             batch: Batch::new(),
@@ -46,11 +54,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// Starts a new layer, and returns the ids to expand.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn begin_layer(
-        &mut self,
-        problem: &P,
-        context: &Context<'_>,
-    ) -> Result<Range<usize>, Limit> {
+    fn begin_layer(&mut self, problem: &P, context: &Context<'_>) -> Result<Range<usize>, Limit> {
         // In an undirected graph, no edge leads back beyond the layer before the one being expanded.
         if is_undirected::<P>() && self.retention != Retention::Everything {
             let old_count = self.previous_layer_start;
@@ -70,7 +74,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// Expands one batch from the start of `ids`, and removes it from them.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn expand_front(
+    fn expand_front(
         &mut self,
         problem: &P,
         direction: impl Direction<P, Cost = ()>,
@@ -84,7 +88,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// Appends the arena's newest states to the layer, up to the first that meets `stop`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn append_to_layer(
+    fn append_to_layer(
         &mut self,
         problem: &P,
         stop: &StopCondition<'_, Self>,
@@ -99,7 +103,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// Appends the arena's newest states to the layer, up to the one at `stop_index` among them.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn extend_layer(
+    fn extend_layer(
         &mut self,
         stop_index: Option<usize>,
         context: &mut Context<'_>,
@@ -112,7 +116,7 @@ impl<P: SearchProblem, B: StateTable<P>> ArenaFrontier<P, B> {
 
     /// The index of the first of `states` that meets `stop`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn find_stop(
+    fn find_stop(
         problem: &P,
         states: &[P::State],
         stop: &StopCondition<'_, Self>,
@@ -159,7 +163,7 @@ fn find_first_goal<P: SearchProblem>(
     Ok(None)
 }
 
-impl<P: SearchProblem, B: StateTable<P>> Frontier<P> for ArenaFrontier<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> Frontier<P> for ArenaFrontier<P, B> {
     type Table = ArenaTable<P, B>;
     const STORES_STATES: bool = true;
 
