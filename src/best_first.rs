@@ -9,6 +9,7 @@ mod bucket_queue;
 mod open_list;
 mod path_sums;
 mod priority;
+mod queue;
 
 use core::ops::ControlFlow::{Break, Continue};
 
@@ -155,6 +156,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         max_count: usize,
         context: &mut Context<'_>,
     ) -> Result<Step, Abort> {
+        let mut source = None;
         if self.sources.is_empty() {
             let Some((id, g)) = self.pop(context)? else { return Ok(Step::Exhausted) };
             if is_target(id, self.arena.state(id), g) {
@@ -165,13 +167,19 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
                 && !Self::needs_path_sums(problem, direction);
             let batch_len = if is_batched { self.choose_batch_len(id, g) } else { 0 };
             if batch_len == 0 && max_count > 0 {
-                self.expand_state(problem, direction, (id, g), priority, context)?;
-                return Ok(Step::Expanded);
+                source = Some((id, g));
+            } else {
+                self.pop_batch((id, g), batch_len, &mut is_target, context)?;
             }
-            self.sources.push((id, g), &context.budget)?;
-            self.pop_batch(batch_len, &mut is_target, context)?;
         }
-        self.expand_sources(problem, direction, priority, max_count, context)?;
+        // A single source is expanded alike whether or not the search has paused before it.
+        if source.is_none() && self.sources.len() == 1 && max_count > 0 {
+            source = self.sources.pop();
+        }
+        match source {
+            Some(source) => self.expand_state(problem, direction, source, priority, context)?,
+            None => self.expand_sources(problem, direction, priority, max_count, context)?,
+        }
         Ok(Step::Expanded)
     }
 
@@ -191,7 +199,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         priority: &mut impl Priority<P::State, P::Cost>,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        if Self::needs_path_sums(problem, direction) {
+        if const { P::Cost::EPSILON > 0.0 } && Self::needs_path_sums(problem, direction) {
             return self.expand_edgewise(
                 problem,
                 direction,
@@ -201,7 +209,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
                 |_, _, _, _| Ok(()),
             );
         }
-        if Arena::<P::State, P::Cost, B>::CAN_EXPAND_DIRECTLY
+        if const { Arena::<P::State, P::Cost, B>::CAN_EXPAND_DIRECTLY }
             && !self.batch.has_high_degree
             && (<P as Indexer<_, B>>::IS_EXACT
                 || self.arena.table.fronts.as_ref().is_none_or(Fronts::is_small))
@@ -259,30 +267,32 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         if sizer.needs_resize(arena.len()) {
             core::hint::cold_path();
             let depth = || arena.ancestors(id).count();
-            let uses_buckets = sizer.resize(arena.len(), g != open.bound, depth);
-            open.queue.allow_pops_in_place(!uses_buckets);
+            let uses_buckets = sizer.resize(arena.len(), g != open.bound, &depth);
+            open.queue.buckets.allow_pops_in_place(!uses_buckets);
         }
-        let bucket_len = open.queue.current_len();
+        let bucket_len = open.queue.buckets.current_len();
         sizer.choose_len(arena.len(), bucket_len, open.reopening_count, batch.has_high_degree)
     }
 
-    /// Adds the next `count` states to `sources`, up to any target.
+    /// Adds `first` and the next `count` states to `sources`, up to any target.
     #[inline(never)]
     fn pop_batch(
         &mut self,
+        first: (u32, P::Cost),
         count: usize,
         is_target: &mut impl FnMut(u32, &P::State, P::Cost) -> bool,
         context: &Context<'_>,
     ) -> Result<(), Limit> {
         if count > 0 && self.sizer.has_heuristic() {
-            self.open.queue.sort_ties(|id| self.arena.link(id).g());
+            self.open.queue.buckets.sort_ties(&|id| self.arena.link(id).g().to_depth());
         }
-        for id in self.open.queue.peek_ids().take(count) {
+        for id in self.open.queue.buckets.peek_ids().take(count) {
             prefetch(self.arena.links(), id as usize);
             prefetch(self.arena.states(), id as usize);
         }
-        self.sources.reserve(count, &context.budget)?;
+        self.sources.reserve(count + 1, &context.budget)?;
         let mut sources = self.sources.appender();
+        sources.push(first);
         for _ in 0..count {
             let Some((f, id)) = self.open.queue.pop(&context.budget)? else { break };
             let link = self.arena.close(id);
@@ -310,18 +320,13 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         let sources = core::mem::take(&mut self.sources);
         let end = sources.len().min(self.expanded_count.saturating_add(max_count));
         while self.expanded_count < end {
-            self.expanded_count += match sources[..] {
-                [source] => {
-                    self.expand_state(problem, direction, source, priority, context).map(|()| 1)?
-                }
-                _ => self.expand_batch(
-                    problem,
-                    direction,
-                    &sources[self.expanded_count..end],
-                    priority,
-                    context,
-                )?,
-            };
+            self.expanded_count += self.expand_batch(
+                problem,
+                direction,
+                &sources[self.expanded_count..end],
+                priority,
+                context,
+            )?;
         }
         self.sources = sources;
         if self.expanded_count == self.sources.len() {

@@ -46,14 +46,16 @@ impl ExpansionOptions {
         let max_cost = direction.max_cost(problem);
         // The compiler keeps a copy in a register, but would reload the original for each edge.
         let parent_copy = parent.filter(|_| is_small::<P::State>()).cloned();
-        let parent = if is_small::<P::State>() { parent_copy.as_ref() } else { parent };
+        let parent = if const { is_small::<P::State>() } { parent_copy.as_ref() } else { parent };
         direction.follow(
             problem,
             state,
             g,
             #[inline(always)]
             |mut next, g, exists| {
-                if let Some(class) = problem.representative(&next).filter(|_| self.merges_symmetric)
+                if P::MAY_HAVE_SYMMETRY
+                    && self.merges_symmetric
+                    && let Some(class) = problem.representative(&next)
                 {
                     has_asymmetric_goal |=
                         self.seeks_goal && problem.is_goal(&class) != problem.is_goal(&next);
@@ -306,7 +308,10 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
                 P::REVERSIBLE.then(|| &states[links[id as usize].parent() as usize]),
                 #[inline(always)]
                 |state, g, should_insert| {
-                    if needs_drop::<S>() && should_insert && appender.remaining_capacity() > 0 {
+                    if const { needs_drop::<S>() }
+                        && should_insert
+                        && appender.remaining_capacity() > 0
+                    {
                         charged = charged.and_then(|()| {
                             B::charge_heap(problem, &state, heap_use, &context.budget)
                         });
@@ -345,7 +350,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     /// A batch grows with the search, since a tiny search would waste most of a full one.
     #[inline(always)]
     fn choose_batch_len(&self) -> usize {
-        if needs_drop::<S>() {
+        if const { needs_drop::<S>() } {
             (4 + self.len() / 1024).min(MAX_HEAP_BATCH_LEN)
         } else {
             (16 + self.len() / 8).min((BATCH_BYTES / size_of::<Candidate<S, C>>()).clamp(4, 256))
@@ -368,10 +373,13 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         if summary.has_merged_states {
             context.has_merged_states = true;
         }
-        let is_valid = !P::REVERSIBLE
-            || summary.has_reverse_edge
-            || self.needs_no_reverse_edge(problem, id, D::IS_FORWARD);
-        if is_valid { Ok(()) } else { Err(Fault::NotReversible) }
+        if P::REVERSIBLE
+            && !summary.has_reverse_edge
+            && !self.needs_no_reverse_edge(problem, id, D::IS_FORWARD)
+        {
+            return Err(Fault::NotReversible);
+        }
+        Ok(())
     }
 
     /// Whether the state `id` may lack an edge to its parent, although `REVERSIBLE` declares one.

@@ -433,6 +433,10 @@ pub trait SearchProblem {
     #[doc(hidden)]
     const LACKS_PREDECESSORS: bool = false;
 
+    /// False for a problem whose `representative` is always `None`, so that no code is compiled for one.
+    #[doc(hidden)]
+    const MAY_HAVE_SYMMETRY: bool = true;
+
     /// Whether `forward_problem!` has written `successors`, and `predecessors`. Only then may it bypass
     /// them for the faster variants of the problem inside.
     #[doc(hidden)]

@@ -226,7 +226,9 @@ pub fn relies_on_symmetry<P: SearchProblem>(
     starts: &[P::State],
     context: &Context<'_>,
 ) -> bool {
-    context.has_merged_states || starts.iter().any(|start| problem.representative(start).is_some())
+    P::MAY_HAVE_SYMMETRY
+        && (context.has_merged_states
+            || starts.iter().any(|start| problem.representative(start).is_some()))
 }
 
 /// The declaration to blame for a missed `path` to a goal.
@@ -246,7 +248,8 @@ pub fn confirm_no_path<P: SearchProblem>(
     is_dead_end: impl FnMut(&P::State) -> bool,
     context: &mut Context<'_>,
 ) -> Result<(), Abort> {
-    if (P::HAS_DOMINANCE || relies_on_symmetry(problem, starts, context))
+    if const { P::HAS_DOMINANCE || P::MAY_HAVE_SYMMETRY }
+        && (P::HAS_DOMINANCE || relies_on_symmetry(problem, starts, context))
         && let Some(path) =
             verify_with_forward_search(problem, starts, metrics, is_dead_end, context)?
     {

@@ -11,7 +11,7 @@ use crate::memory::try_vec_with_capacity;
 use crate::path::{Found, Solution, Starts, replay};
 use crate::problem::{Requires, SearchProblem};
 use crate::search::{Query, Search};
-use crate::verify::{confirm_no_path, relies_on_symmetry};
+use crate::verify::confirm_no_path;
 
 /// Breadth-first search: a shortest path in an unweighted graph, or `None` if there is provably none.
 ///
@@ -80,13 +80,18 @@ pub fn search_breadth_first<P: SearchProblem, B: Backend<P>>(
     path.reverse();
     // Each stored state is what its parent emitted, so a replay would only name the moves. Skipping
     // it serves the benchmark row "bfs, three jugs".
-    if B::Frontier::STORES_STATES
-        && P::ONLY_MOVE.is_some()
-        && !relies_on_symmetry(problem, starts, context)
-    {
+    if const { B::Frontier::STORES_STATES && has_only_move::<P>() && !P::MAY_HAVE_SYMMETRY } {
         let moves = (1..path.len()).filter_map(|_| P::ONLY_MOVE).collect();
         return Ok(Some(Solution { states: path, moves }));
     }
     let fault = if P::REVERSIBLE { Fault::NotReversible } else { Fault::NotRepeatable };
     Ok(Some(replay(problem, starts, path, fault)?.require_goal(problem)?))
+}
+
+const fn has_only_move<P: SearchProblem>() -> bool {
+    let only_move = P::ONLY_MOVE;
+    let is_some = only_move.is_some();
+    // A constant function cannot drop a value of a generic type.
+    core::mem::forget(only_move);
+    is_some
 }

@@ -82,7 +82,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
             batch.reached.clear();
             batch.reached.reserve(candidate_count, &context.budget)?;
         }
-        if needs_drop::<S>() {
+        if const { needs_drop::<S>() } {
             batch.heap_use.clear(&context.budget);
         }
         let mut remaining = batch.candidates.drain();
@@ -122,7 +122,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
 
     #[inline(always)]
     pub(crate) fn fits_cache(&self) -> bool {
-        let heap_bytes = if needs_drop::<S>() { CACHE_LINE_BYTES } else { 0 };
+        let heap_bytes = if const { needs_drop::<S>() } { CACHE_LINE_BYTES } else { 0 };
         (self.len() - self.min_live_id) * (size_of::<(S, C)>() + heap_bytes) <= CACHED_BYTES
     }
 
@@ -151,7 +151,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
                 prefetch(links, *guess as usize);
             }
         }
-        if needs_drop::<S>() {
+        if const { needs_drop::<S>() } {
             guesses.iter().for_each(|&id| prefetch_heap(&states[id as usize]));
         }
         // The indexes of the surviving candidates overwrite the guesses that have been used.
@@ -160,7 +160,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
             let id = guesses[index] as usize;
             let is_cheaper = || candidate.link.g() < links[id].g();
             guesses[survivor_count] = index as u32;
-            survivor_count += usize::from(if is_small::<S>() {
+            survivor_count += usize::from(if const { is_small::<S>() } {
                 (states[id] != candidate.state) | is_cheaper()
             } else {
                 // A guess of 0 nearly always means a new state, which is not worth a comparison.
@@ -168,7 +168,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
             });
         }
         for (to, &from) in guesses[..survivor_count].iter().enumerate() {
-            if needs_drop::<S>() {
+            if const { needs_drop::<S>() } {
                 candidates.swap(to, from as usize);
             } else {
                 let survivor = &candidates[from as usize];

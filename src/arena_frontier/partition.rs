@@ -105,7 +105,7 @@ impl<S: Clone + Eq> Partition<S> {
                 let mut survivors = self.survivors.appender();
                 for candidate in chunk {
                     let Candidate { ref state, key, .. } = candidate;
-                    if needs_drop::<S>() && B::HAS_KEYS {
+                    if const { needs_drop::<S>() } && B::HAS_KEYS {
                         if self.recent.is_full() {
                             self.recent.reset(RECENT_COUNT, &context.budget)?;
                         }

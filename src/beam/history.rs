@@ -86,7 +86,9 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateKeys<P>> History<P, C, B> {
             key: 0,
         };
         // The copies are charged only as they are inserted.
-        for chunk in layer.chunks(if core::mem::needs_drop::<P::State>() { 8 } else { 256 }) {
+        for chunk in
+            layer.chunks(if const { core::mem::needs_drop::<P::State>() } { 8 } else { 256 })
+        {
             batch.candidates.extend(chunk.iter().map(to_candidate), &context.budget)?;
             arena.insert_batch(problem, batch, context)?;
         }

@@ -51,7 +51,7 @@ impl BatchSizer {
         &mut self,
         state_count: usize,
         has_heuristic: bool,
-        depth: impl FnOnce() -> usize,
+        depth: &dyn Fn() -> usize,
     ) -> bool {
         let is_large = state_count > MAX_CACHED_STATE_COUNT;
         // Without a heuristic, every state below the goal is needed, however long the solution is.

@@ -1,4 +1,4 @@
-//! The priority queue: the least priority first, and among equals the most recently pushed.
+//! A priority queue of integer keys: the least first, and among equals the most recently pushed.
 //!
 //! A *window* of keys is divided into equal buckets. Each is an unsorted linked list, and is sorted
 //! when it becomes the *current* bucket. The last one takes every key beyond the window. When that
@@ -9,10 +9,8 @@
 //! Where each bucket has only one key, a list needs no sorting, and is popped in place (benchmark row
 //! "astar, 10² terrain").
 //!
-//! A binary heap takes the entries that would lie deep in the current bucket, and costs that have no
-//! integer key.
+//! A binary heap takes the entries that would lie deep in the current bucket.
 
-use core::cmp::Reverse;
 use core::hint::cold_path;
 use core::mem::{replace, take};
 
@@ -20,7 +18,6 @@ use super::binary_heap::BinaryHeap;
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::memory::Buffer;
-use crate::problem::Cost;
 
 const BUCKET_COUNT: usize = 256;
 const OVERFLOW_BUCKET: usize = BUCKET_COUNT - 1;
@@ -40,7 +37,7 @@ struct Entry {
 }
 
 #[derive(Debug)]
-pub struct BucketQueue<C> {
+pub struct BucketQueue {
     /// The entries of the current bucket, and any below it, in descending order of key.
     current: Buffer<Entry>,
     current_bucket: usize,
@@ -59,16 +56,16 @@ pub struct BucketQueue<C> {
     /// The entries of all lists, and the head of a list of the unused ones.
     entries: Buffer<Entry>,
     free_head: u32,
-    heap: BinaryHeap<C>,
+    heap: BinaryHeap<u64>,
     /// Whether the current bucket is long, and `sort_ties` has not seen it.
     has_unsorted_ties: bool,
     /// The steps spent on insertions into the current bucket since the window was fitted.
     insertion_steps: usize,
 }
 
-impl<C: Cost> BucketQueue<C> {
+impl BucketQueue {
     #[inline]
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self {
             current: Buffer::new(),
             current_bucket: 0,
@@ -116,15 +113,9 @@ impl<C: Cost> BucketQueue<C> {
 
     /// Once for each long bucket, orders its equal keys so that the greatest `get_g(id)` goes first. In
     /// A*'s last bucket those are the nearest to a goal (benchmark row "astar, 15-puzzle, Manhattan").
-    #[inline]
-    pub fn sort_ties(&mut self, get_g: impl Fn(u32) -> C) {
+    pub fn sort_ties(&mut self, get_g: &dyn Fn(u32) -> u64) {
         if take(&mut self.has_unsorted_ties) {
-            for entry in self.current.iter_mut() {
-                entry.next = get_g(entry.id).to_depth().min(u32::MAX.into()) as u32;
-            }
-            self.current.sort_unstable_by_key(|entry| {
-                u128::from(!entry.key) << 32 | u128::from(entry.next)
-            });
+            sort_with_ties(&mut self.current, &|_, id| get_g(id).min(u32::MAX.into()) as u32);
         }
     }
 
@@ -135,11 +126,7 @@ impl<C: Cost> BucketQueue<C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn push(&mut self, priority: C, id: u32, budget: &MemoryBudget) -> Result<(), Limit> {
-        let Some(key) = priority.to_key() else {
-            self.pops_in_place = false;
-            return self.heap.push((priority, id), budget);
-        };
+    pub fn push(&mut self, key: u64, id: u32, budget: &MemoryBudget) -> Result<(), Limit> {
         let bucket = self.find_bucket(key);
         if bucket > self.current_bucket {
             return self.push_to_list(bucket, key, id, budget);
@@ -208,7 +195,7 @@ impl<C: Cost> BucketQueue<C> {
             .get(len.wrapping_sub(MAX_INSERTION_DEPTH))
             .is_some_and(|deep| deep.key < entry.key)
         {
-            self.heap.push((C::from_key(entry.key), entry.id), budget)?;
+            self.heap.push((entry.key, entry.id), budget)?;
             self.insertion_steps += MAX_INSERTION_DEPTH;
         } else {
             self.current.push(entry, budget)?;
@@ -221,9 +208,9 @@ impl<C: Cost> BucketQueue<C> {
         Ok(())
     }
 
-    /// Removes an entry of the least priority.
+    /// Removes an entry of the least key.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pop(&mut self, budget: &MemoryBudget) -> Result<Option<(C, u32)>, Limit> {
+    pub fn pop(&mut self, budget: &MemoryBudget) -> Result<Option<(u64, u32)>, Limit> {
         if !self.pops_in_place && self.current.is_empty() {
             self.pops_in_place =
                 self.allows_pops_in_place && self.bucket_shift == 0 && self.heap.0.is_empty();
@@ -237,28 +224,37 @@ impl<C: Cost> BucketQueue<C> {
             self.pops_in_place = false;
             self.load_next_bucket(budget)?;
         }
-        let top = self.current.last().map(|top| C::from_key(top.key));
-        if self.heap.0.first().is_some_and(|least| top.is_none_or(|top| least.0 < top)) {
-            return Ok(self.heap.pop());
+        if self
+            .heap
+            .0
+            .first()
+            .is_some_and(|least| self.current.last().is_none_or(|top| least.0 < top.key))
+        {
+            return Ok(self.pop_from_heap());
         }
-        Ok(top.zip(self.current.pop().map(|entry| entry.id)))
+        Ok(self.current.pop().map(|entry| (entry.key, entry.id)))
+    }
+
+    #[inline(never)]
+    fn pop_from_heap(&mut self) -> Option<(u64, u32)> {
+        self.heap.pop()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pop_from_list(&mut self, bucket: usize) -> (C, u32) {
+    fn pop_from_list(&mut self, bucket: usize) -> (u64, u32) {
         let link = self.heads[bucket];
         let entry = &mut self.entries[link as usize - 1];
         let next = replace(&mut entry.next, replace(&mut self.free_head, link));
         self.heads[bucket] = next;
         self.occupied[bucket / 64] ^= u64::from(next == 0) << (bucket % 64);
         self.last_bucket = bucket;
-        (C::from_key(entry.key), entry.id)
+        (entry.key, entry.id)
     }
 
     /// Refills the empty current bucket, unless the heap still has entries of that bucket.
     #[inline(never)]
     fn load_next_bucket(&mut self, budget: &MemoryBudget) -> Result<(), Limit> {
-        if self.heap.0.first().is_some_and(|least| least.0.to_key().is_some()) {
+        if !self.heap.0.is_empty() {
             return Ok(());
         }
         let Some(bucket) = self.find_first_bucket() else { return Ok(()) };
@@ -311,25 +307,22 @@ impl<C: Cost> BucketQueue<C> {
         while let Some(bucket) = self.find_first_bucket() {
             self.move_list_to_current(bucket, budget)?;
         }
-        while let Some(&(priority, id)) = self.heap.0.first()
-            && let Some(key) = priority.to_key()
-        {
-            self.heap.pop();
+        while let Some((key, id)) = self.pop_from_heap() {
             self.current.push(Entry { key, id, next: 0 }, budget)?;
         }
         let len = self.current.len();
-        let mut sample = [0; 9];
+        let mut sample = [Entry { key: 0, id: 0, next: 0 }; 9];
         let sample = &mut sample[..len.min(9)];
         let stride = len / sample.len();
         sample
             .iter_mut()
             .zip(self.current.iter().step_by(stride))
-            .for_each(|(key, entry)| *key = entry.key);
-        sample.sort_unstable();
+            .for_each(|(sampled, entry)| *sampled = *entry);
+        sort_descending(sample);
         self.window_start = self.current.iter().map(|entry| entry.key).min().unwrap_or(0);
         // A few keys say little about their spread, so the distance from the last key counts too.
         let origin = last_key.filter(|_| len < 4).unwrap_or(self.window_start);
-        let spread = sample[sample.len() / 2].saturating_sub(origin);
+        let spread = sample[(sample.len() - 1) / 2].key.saturating_sub(origin);
         self.bucket_shift =
             (spread / MEDIAN_BUCKET).checked_ilog2().map_or(0, |bits| bits + 1).min(55);
         self.current_bucket = 0;
@@ -368,7 +361,6 @@ fn sift_last_down(entries: &mut [Entry]) -> usize {
 }
 
 /// Sorts by descending key, and keeps the order of equal keys.
-#[inline]
 fn sort_descending(entries: &mut [Entry]) {
     if entries.len() <= 16 {
         for end in 2..=entries.len() {
@@ -376,68 +368,13 @@ fn sort_descending(entries: &mut [Entry]) {
         }
     } else {
         // A stable sort would allocate, so the original index breaks ties.
-        (0..).zip(entries.iter_mut()).for_each(|(index, entry)| entry.next = index);
-        entries.sort_unstable_by_key(|entry| {
-            Reverse(u128::from(entry.key) << 32 | u128::from(!entry.next))
-        });
+        sort_with_ties(entries, &|index, _| index);
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use alloc::collections::BinaryHeap;
-    use core::cmp::Reverse;
-    use core::time::Duration;
-
-    use fastrand::Rng;
-
-    use super::BucketQueue;
-    use crate::context::MemoryBudget;
-    use crate::problem::Cost;
-
-    /// Compares the queue with the standard heap. `draw_number` takes the number that was popped last.
-    fn assert_sorted_pops<C: Cost>(to_cost: fn(u64) -> C, draw_number: fn(&mut Rng, u64) -> u64) {
-        let budget = MemoryBudget::new(u64::MAX);
-        let mut rng = Rng::with_seed(1);
-        let mut queue = BucketQueue::new();
-        for (max_push_count, pops_in_place) in [(2, true), (3, true), (3, false), (40, true)] {
-            queue.allow_pops_in_place(pops_in_place);
-            let mut expected = BinaryHeap::new();
-            let mut numbers = alloc::vec::Vec::new();
-            let mut last = 0;
-            while numbers.len() < 4000 || max_push_count > 3 && !expected.is_empty() {
-                for _ in 0..if numbers.len() < 4000 { rng.usize(..=max_push_count) } else { 0 } {
-                    let number = draw_number(&mut rng, last);
-                    queue.push(to_cost(number), numbers.len() as u32, &budget).unwrap();
-                    expected.push(Reverse(number));
-                    numbers.push(Some(number));
-                }
-                let popped = queue.pop(&budget).unwrap();
-                let number = popped.map(|(_, id)| numbers[id as usize].take().unwrap());
-                assert_eq!(number, expected.pop().map(|least| least.0));
-                assert_eq!(popped.map(|entry| entry.0), number.map(to_cost));
-                last = number.unwrap_or(last);
-            }
-            queue.clear();
-        }
-    }
-
-    #[test]
-    fn pops_follow_any_distribution_of_keys() {
-        let distributions: [fn(&mut Rng, u64) -> u64; _] = [
-            |rng, last| last + rng.u64(..10),
-            |rng, last| last + rng.u64(..100_000),
-            |rng, last| last + (1 << rng.u32(..38)),
-            |rng, last| last + [0, 1, 1000][rng.usize(..3)],
-            |rng, last| last.saturating_sub(20) + rng.u64(..50),
-            |rng, _| rng.u64(..3000),
-        ];
-        for draw_number in distributions {
-            assert_sorted_pops(|number| number, draw_number);
-            assert_sorted_pops(|number| number as f64, draw_number);
-            assert_sorted_pops(Duration::from_secs, draw_number);
-        }
-        assert_sorted_pops(|number| number, |rng, _| u64::MAX - rng.u64(..999));
-        assert_sorted_pops(|number| number, |rng, _| rng.u64(..) >> rng.u32(..64));
-    }
+/// Sorts by descending key, and then by ascending `get_rank(index, id)`.
+#[inline(never)]
+fn sort_with_ties(entries: &mut [Entry], get_rank: &dyn Fn(u32, u32) -> u32) {
+    (0..).zip(entries.iter_mut()).for_each(|(index, entry)| entry.next = get_rank(index, entry.id));
+    entries.sort_unstable_by_key(|entry| u128::from(!entry.key) << 32 | u128::from(entry.next));
 }

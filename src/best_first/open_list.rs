@@ -1,7 +1,7 @@
 //! The open list: a priority queue, and the rules for which reached states enter it.
 
-use super::bucket_queue::BucketQueue;
 use super::priority::Priority;
+use super::queue::PriorityQueue;
 use crate::arena::Reached;
 use crate::context::Context;
 use crate::error::{Abort, Limit};
@@ -9,7 +9,7 @@ use crate::problem::Cost;
 
 #[derive(Debug)]
 pub struct OpenList<C> {
-    pub queue: BucketQueue<C>,
+    pub queue: PriorityQueue<C>,
     /// The greatest `f` that has been the least in the queue. If the heuristic is admissible, no path
     /// that is yet to be found costs less.
     pub bound: C,
@@ -29,7 +29,7 @@ impl<C: Cost> OpenList<C> {
     #[inline]
     pub fn new(context: &Context<'_>) -> Self {
         Self {
-            queue: BucketQueue::new(),
+            queue: PriorityQueue::new(),
             bound: C::ZERO,
             is_inflated: false,
             max_depth: context.limits.max_depth,

@@ -16,7 +16,6 @@ pub const MIN_ALIGN: usize = 2 * size_of::<usize>();
 
 /// The size to which a block grows to hold `len + additional` items. It does not depend on the
 /// memory limit, so a search that fits within one limit fits within every higher one.
-#[inline]
 pub fn compute_grown_size(len: usize, additional: usize, item_size: usize) -> usize {
     let required = len.saturating_add(additional).saturating_mul(item_size);
     let mut size = 1024;
@@ -97,6 +96,20 @@ impl Block {
     #[inline]
     pub fn size(&self) -> usize {
         self.layout.size()
+    }
+
+    /// Grows a block of `len` items so that it holds `additional` more, and returns its capacity.
+    #[cold]
+    pub fn grow(
+        &mut self,
+        len: usize,
+        additional: usize,
+        item_size: usize,
+        budget: &MemoryBudget,
+    ) -> Result<usize, Limit> {
+        let size = compute_grown_size(len, additional, item_size);
+        self.resize(size, len * item_size, budget)?;
+        Ok(size.checked_div(item_size).unwrap_or(isize::MAX as usize))
     }
 
     /// Changes the size and the charge for it, and preserves the first `live_bytes`. On failure

@@ -13,7 +13,7 @@ pub use cursors::{Appender, Drain, PairAppender};
 #[cfg(feature = "parallel")]
 pub use parts::Part;
 
-use super::block::{Block, HUGE_PAGE, MIN_ALIGN, compute_grown_size};
+use super::block::{Block, HUGE_PAGE, MIN_ALIGN};
 use crate::context::{Context, MemoryBudget};
 use crate::error::Limit;
 
@@ -40,7 +40,7 @@ unsafe impl Plain for u64 {}
 impl<T> Buffer<T> {
     #[inline]
     pub(crate) const fn new() -> Self {
-        Self::from_block(Block::empty::<T>(), 0)
+        const { Self::from_block(Block::empty::<T>(), 0) }
     }
 
     #[inline]
@@ -89,9 +89,10 @@ impl<T> Buffer<T> {
         Ok(())
     }
 
-    #[cold]
+    #[inline]
     fn grow(&mut self, additional: usize, budget: &MemoryBudget) -> Result<(), Limit> {
-        self.resize(compute_grown_size(self.len, additional, size_of::<T>()), budget)
+        self.capacity = self.block.grow(self.len, additional, size_of::<T>(), budget)?;
+        Ok(())
     }
 
     /// The size must hold the live items.
@@ -202,7 +203,7 @@ impl<T> Buffer<T> {
 
     #[inline]
     pub(crate) fn clear(&mut self) {
-        if mem::needs_drop::<T>() {
+        if const { mem::needs_drop::<T>() } {
             // Newest first: those are in the cache, and the allocator then keeps its heap for the
             // next query instead of returning it to the system.
             while self.pop().is_some() {}

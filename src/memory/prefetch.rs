@@ -18,7 +18,7 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn prefetch_heap<T>(item: &T) {
     #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
-    if core::mem::needs_drop::<T>() {
+    if const { core::mem::needs_drop::<T>() } {
         let first = core::ptr::from_ref(item).cast::<usize>();
         for index in 0..(size_of::<T>() / 8).min(10) {
             // SAFETY: the word lies within `item`, and a prefetch never faults. The word may be

@@ -311,6 +311,7 @@ where
     const LACKS_PREDECESSORS: bool = R::IS_MISSING;
     const MAY_DROP_EDGES: bool = !M::Cost::IS_ALWAYS_FINITE;
     const HAS_GOAL: bool = false;
+    const MAY_HAVE_SYMMETRY: bool = false;
     const HAS_COSTS: bool = M::FIXED_COST.is_none();
 
     #[inline(always)]

@@ -152,6 +152,8 @@ macro_rules! forward_problem {
         const HAS_MAX_COST: bool = <$p as $crate::SearchProblem>::HAS_MAX_COST;
     };
     (@symmetry $p:ty, $this:ident => $inner:expr) => {
+        const MAY_HAVE_SYMMETRY: bool = <$p as $crate::SearchProblem>::MAY_HAVE_SYMMETRY;
+
         #[inline(always)]
         fn representative(&$this, state: &Self::State) -> Option<Self::State> {
             <$p as $crate::SearchProblem>::representative($inner, state)

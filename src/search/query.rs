@@ -43,8 +43,10 @@ impl<'p, B, T> Search<B, T, Progress<'p>> {
     ) -> Result<R, Error> {
         let () = Requires::<P>::GOAL;
         self.run_query(|query| {
-            for state in problem.given_goals().iter().chain(starts.as_slice()) {
-                check_goal_symmetry(&problem, state)?;
+            if P::MAY_HAVE_SYMMETRY {
+                for state in problem.given_goals().iter().chain(starts.as_slice()) {
+                    check_goal_symmetry(&problem, state)?;
+                }
             }
             run(problem, starts.as_slice(), query)
         })

@@ -158,7 +158,7 @@ fn create_hash_source<S: Hash>(
     keys: &[u32],
 ) -> impl Fn(usize, &mut [u32]) {
     move |first_id, hashes| {
-        if is_small::<S>() {
+        if const { is_small::<S>() } {
             for (hash, state) in hashes.iter_mut().zip(&states[first_id..]) {
                 *hash = short_hash(&backend.0, state);
             }

@@ -134,8 +134,11 @@ fn search_depth_first<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
         for node in level {
             <Hashed>::charge_heap(problem, &node.state, &mut nodes_heap, &context.budget)?;
         }
-        let heap_bytes =
-            if core::mem::needs_drop::<P::State>() { nodes_heap.get_mean_bytes() } else { 0 };
+        let heap_bytes = if const { core::mem::needs_drop::<P::State>() } {
+            nodes_heap.get_mean_bytes()
+        } else {
+            0
+        };
         let max_cached_count = plan.cache_bytes / (size_of::<Node<P, F::LastMove>>() + heap_bytes);
         let target_child_count = TARGET_CHILD_COUNT.min(max_cached_count / 4);
 

@@ -189,7 +189,7 @@ impl<T> Drain<'_, T> {
             // slice exactly once, even if `keep` panics. Stale copies of others are never read.
             unsafe {
                 let is_kept = keep(&*start.add(index));
-                if mem::needs_drop::<T>() {
+                if const { mem::needs_drop::<T>() } {
                     if is_kept {
                         start.add(kept).swap(start.add(index));
                     }
