@@ -30,10 +30,10 @@ use crate::context::{Context, HeapUse};
 use crate::error::{Abort, Error, Fault};
 use crate::indexing::StateKeys;
 use crate::memory::Buffer;
-use crate::path::{Incumbent, Solution, replay_best};
+use crate::path::{Incumbent, Solution, replay_weighted};
 use crate::problem::{
-    Cost, Weighted, canonicalize_state, certainly_exceeds, is_in_class, require_no_overflow,
-    validate_max_cost,
+    Cost, Weighted, canonicalize_state, certainly_exceeds, find_least_edge, is_in_class,
+    require_no_overflow, validate_max_cost,
 };
 use crate::state_table::TieRule;
 use crate::verify::confirm_no_path;
@@ -440,15 +440,22 @@ where
                 )));
             }
         }
+        let problem = self.problem;
         let states = path.into_iter().map(|step| step.0).collect();
         let (solution, value) = match moves {
             Some(moves) => (Solution { states, moves }, total),
-            None => replay_best::<P, MAXIMIZES>(
-                self.problem,
+            None => replay_weighted(
+                problem,
                 self.starts,
                 states,
-                is_in_class,
                 Fault::NotRepeatable,
+                |_, from, to| {
+                    let (edge, score) = find_least_edge(problem, from, |mv, next| {
+                        let g = problem.cost(from, mv, next);
+                        (is_in_class(problem, next, to), Score::<_, MAXIMIZES> { g, f: g, edge: 0 })
+                    })?;
+                    Some((edge, score.g))
+                },
             )?,
         };
         let solution = solution.require_goal(self.problem)?;

@@ -7,13 +7,13 @@ use core::ops::ControlFlow::{Break, Continue};
 
 use crate::arena::{Arena, ExpansionOptions, Indexer, Link};
 use crate::context::{Context, HeapUse, MemoryBudget};
-use crate::direction::{Direction, Forward, for_each_neighbor};
+use crate::direction::{Direction, Forward};
 use crate::error::{Abort, Fault, Limit};
 use crate::frontier::{Frontier, Node, StopCondition, Table};
 use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, prefetch, prefetch_heap};
 use crate::path::Found;
-use crate::problem::{Edgeless, SearchProblem, canonicalize_state};
+use crate::problem::{Edgeless, SearchProblem, canonicalize_state, find_edge};
 use crate::state_table::{Hashed, StateTable, TablePool};
 
 /// The successors that are looked up together, so that their cache misses overlap.
@@ -323,16 +323,12 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
         let old_len = path.len();
         path.push(self.roots[ids[ids.len() - 1] as usize].clone());
         for &id in ids.iter().rev().skip(1) {
-            let mut found = None;
-            for_each_neighbor(problem, Forward, &path[path.len() - 1], |next| {
-                if found.is_none()
-                    && fingerprinter.compute_fingerprint(&next) == *self.seen.state(id)
-                {
-                    found = Some(next);
-                }
-                if found.is_none() { Continue(()) } else { Break(()) }
-            })?;
-            path.push(found.ok_or(Fault::NotRepeatable)?);
+            let edge = find_edge(problem, &path[path.len() - 1], |next| {
+                let class = problem.representative(next);
+                fingerprinter.compute_fingerprint(class.as_ref().unwrap_or(next))
+                    == *self.seen.state(id)
+            });
+            path.push(canonicalize_state(problem, edge.ok_or(Fault::NotRepeatable)?.1));
         }
         path[old_len..].reverse();
         Ok(())

@@ -4,6 +4,6 @@ mod replay;
 mod solution;
 mod starts;
 
-pub use replay::{find_edge_by_cost, replay, replay_best, replay_by_costs, replay_cheapest};
+pub use replay::{replay, replay_cheapest, replay_weighted};
 pub use solution::{Cheapest, Found, Incumbent, NextMove, Optimized, Priced, Solution};
 pub use starts::{Starts, deduplicate_starts};

@@ -12,10 +12,8 @@ use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
 use crate::indexing::StateKeys;
 use crate::memory::try_vec_with_capacity;
-use crate::path::{
-    Cheapest, Priced, Solution, Starts, find_edge_by_cost, replay_by_costs, replay_cheapest,
-};
-use crate::problem::{Cost, Requires, Weighted, is_in_class};
+use crate::path::{Cheapest, Priced, Solution, Starts, replay_weighted};
+use crate::problem::{Cost, Edge, Requires, Weighted, find_least_edge, is_in_class};
 use crate::search::Search;
 use crate::verify::{confirm_no_path, relies_on_symmetry};
 
@@ -107,7 +105,10 @@ pub fn find_best_path<P: Weighted, B: StateKeys<P>>(
     let is_as_emitted = search.open.reopening_count == 0
         && search.arena.options.reopens
         && !relies_on_symmetry(problem, starts, context);
-    if is_as_emitted && let Some(found) = read_stored_path::<P, B>(&search.arena, goal)? {
+    if const { P::Cost::EPSILON == 0.0 }
+        && is_as_emitted
+        && let Some(found) = read_stored_path::<P, B>(&search.arena, goal)?
+    {
         return Ok(Some(found));
     }
     build_solution(problem, starts, &search.arena, goal).map(Some)
@@ -126,12 +127,16 @@ fn read_stored_path<P: Weighted, B>(
             link.g().to_key()? - arena.link(link.parent()).g().to_key()?,
         ))
     };
-    if P::Cost::EPSILON > 0.0 || get_move(goal).is_none() {
+    if get_move(goal).is_none() {
         return Ok(None);
     }
     let states = arena.path_to(goal)?;
     let mut moves = try_vec_with_capacity(states.len() as u64 - 1)?;
-    moves.extend(arena.ancestors(goal).take(states.len() - 1).filter_map(get_move));
+    let mut id = goal;
+    for _ in 1..states.len() {
+        moves.push(get_move(id).expect("a cheaper path has a key too"));
+        id = arena.link(id).parent();
+    }
     moves.reverse();
     Ok(Some((Solution { states, moves }, arena.link(goal).g())))
 }
@@ -144,27 +149,51 @@ pub fn build_path<P: Weighted, B>(
     id: u32,
 ) -> Result<Priced<P>, Abort> {
     // The current links and the cheapest moves may give a cheaper path than the one that was followed.
-    // They fail to give a path only if `Eq` ignores something that the edges depend on.
-    let g = arena.link(id).g();
-    match replay_cheapest(problem, starts, arena.path_to(id)?, is_in_class, Fault::NotRepeatable) {
-        Ok(found)
-            if found.1 <= g
-                && problem.is_goal(found.0.end()) == problem.is_goal(arena.state(id)) =>
-        {
-            Ok(found)
+    // They fail only if `Eq` ignores something that the edges depend on. The second attempt then takes
+    // the versions that were followed, and the edges that give each its cost.
+    let mut states = arena.path_to(id)?;
+    let mut costs = Vec::new();
+    loop {
+        let found =
+            replay_weighted(problem, starts, states, Fault::NotRepeatable, |index, from, to| {
+                find_stored_edge(
+                    problem,
+                    from,
+                    to,
+                    costs.get(index..).and_then(<[_]>::first_chunk).copied(),
+                )
+            });
+        let is_followed_path = |(solution, cost): &Priced<P>| {
+            *cost <= arena.link(id).g()
+                && problem.is_goal(solution.end()) == problem.is_goal(arena.state(id))
+        };
+        if !costs.is_empty() || found.as_ref().is_ok_and(is_followed_path) {
+            return found;
         }
-        _ => {
-            let mut versions = trace_followed_path(problem, arena, id);
-            versions.reverse();
-            let costs = Vec::from_iter(versions.iter().map(|version| version.link.g()));
-            replay_by_costs(
-                problem,
-                starts,
-                versions.iter().map(|version| version.state.clone()).collect(),
-                &costs,
-            )
+        states = Vec::new();
+        for version in trace_followed_path(problem, arena, id) {
+            states.push(version.state.clone());
+            costs.push(version.link.g());
         }
+        states.reverse();
+        costs.reverse();
     }
+}
+
+/// The cheapest edge from `from` to the stored state `to`. If the paths to the two have known `costs`,
+/// it must lead from the one to the other.
+#[inline(never)]
+fn find_stored_edge<P: Weighted>(
+    problem: &P,
+    from: &P::State,
+    to: &P::State,
+    costs: Option<[P::Cost; 2]>,
+) -> Option<(Edge<P>, P::Cost)> {
+    find_least_edge(problem, from, |mv, next| {
+        let cost = problem.cost(from, mv, next);
+        let is_target = next == to || P::MAY_HAVE_SYMMETRY && is_in_class(problem, next, to);
+        (is_target & costs.is_none_or(|[g, next_g]| g.plus(cost) == next_g), cost)
+    })
 }
 
 /// The versions of the states that led the search to the state `id`, from that back to its root.
@@ -172,11 +201,11 @@ pub fn trace_followed_path<'a, P: Weighted, B>(
     problem: &P,
     arena: &'a Arena<P::State, P::Cost, B>,
     id: u32,
-) -> Vec<Version<'a, P::State, P::Cost>> {
-    let versions = arena.trace_versions(id, |from, to| {
-        find_edge_by_cost(problem, (from.state, from.link.g()), (to.state, to.link.g())).is_some()
-    });
-    versions.collect()
+) -> impl Iterator<Item = Version<'a, P::State, P::Cost>> {
+    arena.trace_versions(id, |from, to| {
+        find_stored_edge(problem, from.state, to.state, Some([from.link.g(), to.link.g()]))
+            .is_some()
+    })
 }
 
 /// As `build_path`, to a goal.

@@ -14,8 +14,7 @@ use crate::frontier::for_each_goal;
 use crate::indexing::StateKeys;
 use crate::path::{Cheapest, Solution, replay_cheapest};
 use crate::problem::{
-    Cost, CostLookup, KnownGoals, RoundedSum, Weighted, certainly_exceeds, is_in_class,
-    validate_max_cost,
+    Cost, CostLookup, KnownGoals, RoundedSum, Weighted, certainly_exceeds, validate_max_cost,
 };
 use crate::search::Query;
 use crate::verify::{confirm_no_path, verify_with_forward_search};
@@ -213,8 +212,7 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
         return Err(if is_too_deep { Limit::Depth.into() } else { Error::CostOverflow });
     }
     let path = join_paths(problem, [&forward.arena, &backward.arena], meeting, cost)?;
-    let (solution, replayed_cost) =
-        replay_cheapest(problem, starts, path, is_in_class, backward_fault::<P>())?;
+    let (solution, replayed_cost) = replay_cheapest(problem, starts, path, backward_fault::<P>())?;
     let addition_count = 4 * solution.moves.len();
     // The backward side cannot see a cost that depends on the path from the start.
     if certainly_exceeds(reweight(replayed_cost), cost, addition_count) {

@@ -15,9 +15,7 @@ use crate::error::{Abort, Error, Fault};
 use crate::frontier::{OneThread, for_each_goal};
 use crate::indexing::StateKeys;
 use crate::path::{Found, NextMove, replay_cheapest};
-use crate::problem::{
-    Cost, CostLookup, KnownGoals, Requires, Weighted, is_in_class, probe_goal_symmetry,
-};
+use crate::problem::{Cost, CostLookup, KnownGoals, Requires, Weighted, probe_goal_symmetry};
 use crate::search::Search;
 use crate::state_table::Hashed;
 use crate::verify::confirm_not_in_table;
@@ -194,8 +192,7 @@ impl<P: Weighted, B: StoresStates<P>> CostTable<P, B> {
             return Ok(None);
         };
         let path = distances.arena.path_from(id)?;
-        let (solution, _) =
-            replay_cheapest(problem, &[state], path, is_in_class, backward_fault::<P>())?;
+        let (solution, _) = replay_cheapest(problem, &[state], path, backward_fault::<P>())?;
         Ok(Some(solution.require_goal(problem)?))
     }
 
@@ -211,8 +208,7 @@ impl<P: Weighted, B: StoresStates<P>> CostTable<P, B> {
         };
         let path = arena.ancestors(id).take(2).map(|id| arena.state(id).clone()).collect();
         let start = core::slice::from_ref(state);
-        let (mut step, _) =
-            replay_cheapest(problem, start, path, is_in_class, backward_fault::<P>())?;
+        let (mut step, _) = replay_cheapest(problem, start, path, backward_fault::<P>())?;
         Ok(step.moves.pop().zip(step.states.pop()))
     }
 

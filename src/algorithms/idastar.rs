@@ -19,7 +19,7 @@ use crate::frontier::OneThread;
 use crate::indexing::StateMetrics;
 use crate::path::{Cheapest, Found, Starts, replay_cheapest};
 use crate::problem::{
-    Cost, Requires, SearchProblem, Weighted, canonicalize_state, certainly_exceeds, is_in_class,
+    Cost, Requires, SearchProblem, Weighted, canonicalize_state, certainly_exceeds,
     least_cost_between,
 };
 use crate::search::{Query, Search};
@@ -186,8 +186,7 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
         };
         if let Some(path) = outcome.path {
             let path = path.into_iter().map(|state| canonicalize_state(problem, state)).collect();
-            let (solution, cost) =
-                replay_cheapest(problem, starts, path, is_in_class, Fault::NotRepeatable)?;
+            let (solution, cost) = replay_cheapest(problem, starts, path, Fault::NotRepeatable)?;
             return Ok(Some((solution.require_goal(problem)?, cost)));
         }
         plan = match plan.next(&outcome, context.stats.expanded) {

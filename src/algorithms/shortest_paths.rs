@@ -16,7 +16,7 @@ use crate::context::MemoryBudget;
 use crate::error::Error;
 use crate::memory::Buffer;
 use crate::path::deduplicate_starts;
-use crate::problem::{Cost, SearchProblem, Weighted, is_in_class};
+use crate::problem::{Cost, Edge, SearchProblem, Weighted, is_in_class};
 
 /// All the shortest or cheapest paths; see [`all_shortest`](crate::all_shortest) and
 /// [`all_cheapest`](crate::all_cheapest).
@@ -60,14 +60,14 @@ pub fn compute_cost_key(cost: impl Cost) -> u64 {
 }
 
 type State<P> = <P as SearchProblem>::State;
-type Step<P> = (<P as SearchProblem>::Move, State<P>);
-type Steps<P> = SmallVec<Step<P>, 1>;
+
+type Steps<P> = SmallVec<Edge<P>, 1>;
 
 /// How to generate real edges, with or without costs.
 pub struct EdgeSource<P: SearchProblem> {
     /// The first best move from a real state to each distinct member of a class.
     find_steps: fn(&P, &State<P>, &State<P>) -> Steps<P>,
-    compute_cost_key: fn(&P, &State<P>, &Step<P>) -> u64,
+    compute_cost_key: fn(&P, &State<P>, &Edge<P>) -> u64,
 }
 
 impl<P: SearchProblem> EdgeSource<P> {

@@ -2,7 +2,6 @@
 
 use core::fmt;
 use core::hash::Hash;
-use core::ops::ControlFlow::{Break, Continue};
 
 use super::dbfs::blame_unexpected_goal;
 use crate::backend::{Backend, Executor, HoldsRankedTable, HoldsTable};
@@ -12,7 +11,7 @@ use crate::error::Error;
 use crate::frontier::{Frontier, LayerExecutor, Retention, StopCondition, Table, for_each_goal};
 use crate::memory::Buffer;
 use crate::path::{Found, NextMove};
-use crate::problem::{KnownGoals, Ranked, Requires, SearchProblem, probe_goal_symmetry};
+use crate::problem::{KnownGoals, Ranked, Requires, SearchProblem, find_edge, probe_goal_symmetry};
 use crate::search::{Query, Search};
 use crate::state_table::Hashed;
 use crate::verify::confirm_not_in_table;
@@ -140,13 +139,7 @@ impl<P: SearchProblem, B: HoldsTable<P>> GoalTable<P, B> {
             return self.solve(state.clone()).map(|_| None);
         };
         let Some(remaining) = distance.checked_sub(1) else { return Ok(None) };
-        let mut step = None;
-        self.problem.try_successors(state, |mv, next| {
-            if step.is_none() && self.distance(&next) == Some(remaining) {
-                step = Some((mv, next));
-            }
-            if step.is_none() { Continue(()) } else { Break(()) }
-        });
+        let step = find_edge(&self.problem, state, |next| self.distance(next) == Some(remaining));
         Ok(Some(step.ok_or(backward_fault::<P>())?))
     }
 

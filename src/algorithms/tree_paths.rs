@@ -11,22 +11,21 @@ use crate::error::{Abort, Fault};
 use crate::indexing::StateKeys;
 use crate::memory::try_vec_with_capacity;
 use crate::path::{Solution, Starts};
-use crate::problem::{Cost, SearchProblem, Weighted, is_in_class};
+use crate::problem::{Cost, Edge, SearchProblem, Weighted, find_least_edge, is_in_class};
 
 /// The steps from a state are cached if it has more successors than this.
 const MAX_UNCACHED_DEGREE: usize = 16;
 
 type State<P> = <P as SearchProblem>::State;
-type Step<P> = (<P as SearchProblem>::Move, State<P>);
-/// Emits each edge from a state, with its cost.
-type ListEdges<P, C> = fn(&P, &State<P>, &mut dyn FnMut(Step<P>, C));
+/// The cost of an edge from a state.
+type GetCost<P, C> = fn(&P, &State<P>, &<P as SearchProblem>::Move, &State<P>) -> C;
 /// For the id of a state, the step into it, that step's cost, and the parent that it leaves.
-type StepCache<P, C> = BTreeMap<u32, (Step<P>, C, u32)>;
+type StepCache<P, C> = BTreeMap<u32, (Edge<P>, C, u32)>;
 
 pub struct TreePaths<P: SearchProblem, C> {
     /// The real start for each root id.
     roots: Starts<P::State>,
-    list_edges: ListEdges<P, C>,
+    get_cost: GetCost<P, C>,
     /// Without `std` there is no lock, so the cache lasts only for one path.
     #[cfg(feature = "std")]
     cache: std::sync::Mutex<StepCache<P, C>>,
@@ -38,9 +37,7 @@ impl<P: SearchProblem> TreePaths<P, u64> {
         starts: Starts<P::State>,
         arena: &Arena<P::State, A, impl StateKeys<P>>,
     ) -> Self {
-        Self::new(problem, starts, arena, |problem, from, emit| {
-            problem.successors(from, |mv, next| emit((mv, next), 1))
-        })
+        Self::new(problem, starts, arena, |_, _, _, _| 1)
     }
 }
 
@@ -50,12 +47,7 @@ impl<P: Weighted> TreePaths<P, P::Cost> {
         starts: Starts<P::State>,
         arena: &Arena<P::State, P::Cost, impl StateKeys<P>>,
     ) -> Self {
-        Self::new(problem, starts, arena, |problem, from, emit| {
-            problem.successors(from, |mv, next| {
-                let cost = problem.cost(from, &mv, &next);
-                emit((mv, next), cost);
-            });
-        })
+        Self::new(problem, starts, arena, P::cost)
     }
 }
 
@@ -64,7 +56,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
         problem: &P,
         starts: Starts<P::State>,
         arena: &Arena<P::State, A, impl StateKeys<P>>,
-        list_edges: ListEdges<P, C>,
+        get_cost: GetCost<P, C>,
     ) -> Self {
         let mut roots = Starts::any([]);
         for start in starts.0 {
@@ -78,7 +70,7 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
         }
         Self {
             roots,
-            list_edges,
+            get_cost,
             #[cfg(feature = "std")]
             cache: std::sync::Mutex::default(),
         }
@@ -167,16 +159,11 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
         problem: &P,
         from: &P::State,
         class: &P::State,
-    ) -> (Option<(Step<P>, C)>, usize) {
-        let mut best: Option<(Step<P>, C)> = None;
+    ) -> (Option<(Edge<P>, C)>, usize) {
         let mut degree = 0;
-        (self.list_edges)(problem, from, &mut |step, cost| {
+        let best = find_least_edge(problem, from, |mv, next| {
             degree += 1;
-            if is_in_class(problem, &step.1, class)
-                && best.as_ref().is_none_or(|best| cost < best.1)
-            {
-                best = Some((step, cost));
-            }
+            (is_in_class(problem, next, class), (self.get_cost)(problem, from, mv, next))
         });
         (best, degree)
     }
@@ -190,7 +177,9 @@ impl<P: SearchProblem, C: Cost> TreePaths<P, C> {
         parent: u32,
         cache: &mut StepCache<P, C>,
     ) {
-        (self.list_edges)(problem, from, &mut |step, cost| {
+        problem.successors(from, |mv, next| {
+            let cost = (self.get_cost)(problem, from, &mv, &next);
+            let step = (mv, next);
             if let Ok(Some(id)) = arena.find_class_id(problem, &step.1)
                 && arena.link(id).parent() == parent
                 && cache.get(&id).is_none_or(|best| best.2 != parent || cost < best.1)

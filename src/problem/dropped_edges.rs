@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
-use super::{Cost, SearchProblem, Weighted};
+use super::{Cost, SearchProblem, Weighted, find_edge};
 use crate::error::{Abort, Fault};
 
 #[inline(always)]
@@ -16,9 +16,7 @@ pub fn has_edge<P: SearchProblem>(
     from: &P::State,
     is_target: impl Fn(&P::State) -> bool,
 ) -> bool {
-    let mut is_found = false;
-    problem.try_successors(from, |_, next| latch(&mut is_found, is_target(&next)));
-    is_found
+    find_edge(problem, from, is_target).is_some()
 }
 
 /// As `has_edge`, counting dropped edges too.
@@ -28,13 +26,11 @@ pub fn has_unfiltered_edge<P: SearchProblem>(
     is_target: impl Fn(&P::State) -> bool,
 ) -> bool {
     let mut is_found = false;
-    problem.try_unfiltered_successors(from, |_, next| latch(&mut is_found, is_target(&next)));
+    problem.try_unfiltered_successors(from, |_, next| {
+        is_found |= is_target(&next);
+        if is_found { Break(()) } else { Continue(()) }
+    });
     is_found
-}
-
-fn latch(is_found: &mut bool, is_match: bool) -> ControlFlow<()> {
-    *is_found |= is_match;
-    if *is_found { Break(()) } else { Continue(()) }
 }
 
 /// Wraps `emit` so that it skips each state whose edges to `to` were all dropped. A state that

@@ -2,7 +2,6 @@
 //! words.
 
 use alloc::{vec, vec::Vec};
-use core::ops::ControlFlow;
 
 use super::packed_array::Width;
 use crate::direction::backward_fault;
@@ -10,7 +9,7 @@ use crate::error::Fault;
 use crate::frontier::Table;
 use crate::memory::try_vec_with_capacity;
 use crate::path::{Found, Solution};
-use crate::problem::{Ranked, canonicalize_state, check_goal_symmetry, checked_rank};
+use crate::problem::{Ranked, canonicalize_state, check_goal_symmetry, checked_rank, find_edge};
 
 /// The entries of a finished search from the goals, in which each depth is a distance to a goal.
 #[derive(Debug)]
@@ -28,15 +27,9 @@ pub fn find_step_to_rank<P: Ranked>(
     state: &P::State,
     accepts_rank: impl Fn(u64) -> bool,
 ) -> Result<(P::Move, P::State), Fault> {
-    let mut step = None;
-    problem.try_successors(state, |mv, next| {
-        if step.is_none() {
-            let rank = problem.rank(problem.representative(&next).as_ref().unwrap_or(&next));
-            if rank < problem.rank_count() && accepts_rank(rank) {
-                step = Some((mv, next));
-            }
-        }
-        if step.is_none() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let step = find_edge(problem, state, |next| {
+        let rank = problem.rank(problem.representative(next).as_ref().unwrap_or(next));
+        rank < problem.rank_count() && accepts_rank(rank)
     });
     step.ok_or(backward_fault::<P>())
 }

@@ -12,8 +12,8 @@ use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
 use crate::frontier::OneThread;
 use crate::indexing::StateKeys;
-use crate::path::{Priced, Starts, replay_cheapest};
-use crate::problem::{Cost, RoundedSum, Weighted, compare};
+use crate::path::{Priced, Starts, replay_weighted};
+use crate::problem::{Cost, RoundedSum, Weighted, compare, find_least_edge};
 use crate::search::Query;
 use alloc::collections::BinaryHeap;
 
@@ -185,7 +185,11 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         self.accepted.push(path);
         let start = [states[0].clone()];
         let (solution, cost) =
-            replay_cheapest(problem, &start, states, |_, a, b| a == b, Fault::NotRepeatable)?;
+            replay_weighted(problem, &start, states, Fault::NotRepeatable, |_, from, to| {
+                find_least_edge(problem, from, |mv, next| {
+                    (next == to, problem.cost(from, mv, next))
+                })
+            })?;
         Ok((solution.require_goal(problem)?, cost))
     }
 
@@ -264,7 +268,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         };
 
         let arena = &search.arena;
-        let versions = trace_followed_path(problem, arena, goal).into_iter();
+        let versions = trace_followed_path(problem, arena, goal);
         let mut suffix =
             Vec::from_iter(versions.map(|version| {
                 (version.state.clone(), search.sums.get(version.id, version.link.g()))

@@ -5,10 +5,10 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use super::{OutgoingEdge, ShortestPaths, Step};
+use super::{OutgoingEdge, ShortestPaths};
 use crate::error::Fault;
 use crate::path::Solution;
-use crate::problem::SearchProblem;
+use crate::problem::{Edge, SearchProblem};
 
 /// A node with more edges than this generates its successors once, and not once for each edge.
 const MAX_UNCACHED_DEGREE: usize = 8;
@@ -50,7 +50,7 @@ struct Frame<P: SearchProblem> {
     node: u32,
     untried: Range<usize>,
     /// The real successors that follow the last edge taken, if the node has many edges.
-    successors: alloc::vec::IntoIter<Step<P>>,
+    successors: alloc::vec::IntoIter<Edge<P>>,
 }
 
 impl<P: SearchProblem> Paths<'_, P> {
@@ -112,12 +112,12 @@ impl<P: SearchProblem> Frame<P> {
         dag: &ShortestPaths<P>,
         from: &P::State,
         edge: OutgoingEdge,
-    ) -> Option<Step<P>> {
+    ) -> Option<Edge<P>> {
         let ShortestPaths { problem, edge_source, .. } = dag;
         let target = &dag.nodes[edge.to as usize];
         // The edges are in the order of `successors`, unless a symmetry or a coarse `Eq` permutes them.
-        let is_symmetric = |step: &Step<P>| problem.representative(&step.1).is_some();
-        let is_match = |step: &Step<P>| {
+        let is_symmetric = |step: &Edge<P>| problem.representative(&step.1).is_some();
+        let is_match = |step: &Edge<P>| {
             step.1 == *target
                 && (edge_source.compute_cost_key)(problem, from, step) == edge.cost_key
         };
