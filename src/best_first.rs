@@ -11,8 +11,6 @@ mod path_sums;
 mod priority;
 mod queue;
 
-use core::ops::ControlFlow::{Break, Continue};
-
 use batch_size::BatchSizer;
 use open_list::OpenList;
 use path_sums::PathSums;
@@ -405,35 +403,22 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         let source_sum = self.get_path_sum(id);
         let max_cost = direction.max_cost(problem);
         let mut has_reverse_edge = false;
-        let mut degree = 0;
-        let mut abort = None;
-        let mut summary = self.arena.options.follow_edges(
+        let options = self.arena.options;
+        let mut summary = options.visit_edges(
             problem,
             direction,
             (&state, Cost::ZERO),
-            None,
+            context,
             #[inline(always)]
-            |next, cost, exists| {
+            |_, next, cost, context| {
                 has_reverse_edge =
                     has_reverse_edge || P::REVERSIBLE && next == *self.arena.state(parent);
                 let sum = source_sum.plus(cost);
-                let is_followed = exists && sum.is_within(max_cost);
-                degree += 1;
-                if abort.is_none() {
-                    let result = context.count_edge(degree, size_of::<(P::State, Link<P::Cost>)>());
-                    abort = result
-                        .and_then(|()| {
-                            if is_followed { visit(self, next, cost, sum, context) } else { Ok(()) }
-                        })
-                        .err();
-                }
-                if abort.is_none() { Continue(()) } else { Break(()) }
+                if sum.is_within(max_cost) { visit(self, next, cost, sum, context) } else { Ok(()) }
             },
         )?;
-        abort.map_or(Ok(()), Err)?;
         summary.has_reverse_edge = has_reverse_edge;
-        self.arena.finish_expansion(problem, direction, id, summary, context)?;
-        context.count_expanded(1)
+        Ok(self.arena.finish_expansion(problem, direction, id, summary, context)?)
     }
 
     /// Opens `state` if it is new, or if the path through `parent` is cheaper. Returns its id.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt;
+use core::ops::ControlFlow;
 
 /// Why a search gave no result. "No path exists" is a result, `Ok(None)`, and never an error.
 ///
@@ -173,6 +174,25 @@ impl Fault {
 #[cold]
 pub fn report_rank_out_of_range(rank: u64, rank_count: u64) -> Abort {
     Fault::RankOutOfRange.with_details(format_args!("rank {rank} is out of range 0..{rank_count}"))
+}
+
+/// The result of the calls of an `emit` closure, which cannot return an error itself.
+#[derive(Debug)]
+pub struct FirstFailure(pub(crate) Result<(), Abort>);
+
+impl FirstFailure {
+    pub(crate) const NONE: Self = Self(Ok(()));
+
+    /// Calls `visit`, unless an earlier call has failed: a problem may go on emitting after `Break`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn run(&mut self, visit: impl FnOnce() -> Result<(), Abort>) -> ControlFlow<()> {
+        if self.0.is_ok() {
+            let Err(abort) = visit() else { return ControlFlow::Continue(()) };
+            core::hint::cold_path();
+            self.0 = Err(abort);
+        }
+        ControlFlow::Break(())
+    }
 }
 
 impl From<Limit> for Abort {

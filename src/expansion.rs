@@ -12,7 +12,7 @@ use core::ops::Range;
 use crate::arena::{Arena, Batch, Candidate, ExpansionOptions, Indexer, Link, Reached};
 use crate::context::Context;
 use crate::direction::Direction;
-use crate::error::{Abort, Fault};
+use crate::error::{Abort, Fault, FirstFailure};
 use crate::indexing::StateKeys;
 use crate::memory::prefetch_heap;
 use crate::problem::{SearchProblem, has_unfiltered_edge, is_in_class};
@@ -72,6 +72,41 @@ impl ExpansionOptions {
             },
         )?;
         if has_asymmetric_goal { Err(Fault::AsymmetricGoal.into()) } else { Ok(summary) }
+    }
+
+    /// As `follow_edges`, for a search that handles one edge at a time. `visit` gets the index of each
+    /// edge that exists, its target and its cost. This enforces the limits, and counts the expansion.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn visit_edges<P: SearchProblem, D: Direction<P>>(
+        self,
+        problem: &P,
+        direction: D,
+        (state, zero_cost): (&P::State, D::Cost),
+        context: &mut Context<'_>,
+        mut visit: impl FnMut(u32, P::State, D::Cost, &mut Context<'_>) -> Result<(), Abort>,
+    ) -> Result<EdgeSummary, Abort> {
+        let mut failure = FirstFailure::NONE;
+        let mut degree = 0;
+        let summary = self.follow_edges(
+            problem,
+            direction,
+            (state, zero_cost),
+            None,
+            #[inline(always)]
+            |next, cost, exists| {
+                degree += 1;
+                failure.run(
+                    #[inline(always)]
+                    || {
+                        context.count_edge(degree, size_of::<(P::State, Link<D::Cost>)>())?;
+                        if exists { visit(degree as u32 - 1, next, cost, context) } else { Ok(()) }
+                    },
+                )
+            },
+        )?;
+        failure.0?;
+        context.has_merged_states |= summary.has_merged_states;
+        context.count_expanded(1).map(|()| summary)
     }
 }
 
@@ -382,7 +417,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         Ok(())
     }
 
-    /// Whether the state `id` may lack an edge to its parent, although `REVERSIBLE` declares one.
+    /// Whether the state `id` is consistent with `REVERSIBLE`, although no edge to its parent was followed.
     #[cold]
     fn needs_no_reverse_edge<P: SearchProblem<State = S>>(
         &self,
@@ -404,7 +439,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         let mut siblings = (id.saturating_sub(2)..self.len().min(id as usize + 3) as u32)
             .filter(|&other| other != parent && self.link(other).parent() == parent);
         parent == id
-            || P::MAY_DROP_EDGES && leads_to_parent(id)
+            || leads_to_parent(id)
             || is_forward && self.link(parent).parent() == parent && !siblings.any(leads_to_parent)
     }
 }

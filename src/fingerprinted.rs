@@ -3,7 +3,6 @@
 
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
-use core::ops::ControlFlow::{Break, Continue};
 
 use crate::arena::{Arena, ExpansionOptions, Indexer, Link};
 use crate::context::{Context, HeapUse, MemoryBudget};
@@ -196,34 +195,21 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
         let id = (seen.len() - queue.len() + index) as u32;
 
         let prefetch_entry = StateTable::create_prefetcher(&seen.table);
-        let mut result = Ok(());
         let options = ExpansionOptions { seeks_goal, ..ExpansionOptions::DEFAULT };
-        let summary = options.follow_edges(
+        options.visit_edges(
             problem,
             Forward,
             (state, ()),
-            None,
+            context,
             #[inline(always)]
-            |next, (), _| {
-                if result.is_ok() {
-                    let fingerprint = fingerprinter.compute_fingerprint(&next);
-                    prefetch_entry(
-                        FINGERPRINTS.compute_key(&seen.table, &fingerprint),
-                        &fingerprint,
-                    );
-                    let pushed =
-                        Fingerprinted::charge_heap(problem, &next, batch_heap, &context.budget)
-                            .and_then(|()| batch.push((next, fingerprint, id), &context.budget));
-                    result = pushed
-                        .map_err(Abort::from)
-                        .and_then(|()| context.count_edge(batch.len(), size_of::<S>()));
-                }
-                if result.is_ok() { Continue(()) } else { Break(()) }
+            |_, next, (), context| {
+                let fingerprint = fingerprinter.compute_fingerprint(&next);
+                prefetch_entry(FINGERPRINTS.compute_key(&seen.table, &fingerprint), &fingerprint);
+                Fingerprinted::charge_heap(problem, &next, batch_heap, &context.budget)?;
+                Ok(batch.push((next, fingerprint, id), &context.budget)?)
             },
         )?;
-        result?;
-        context.has_merged_states |= summary.has_merged_states;
-        context.count_expanded(1)
+        Ok(())
     }
 }
 

@@ -98,22 +98,25 @@ fn find_all_paths<P: SearchProblem, B: StateKeys<P>>(
     let mut next_layer = 0..dag_nodes.len() as u32;
     while let Some(layer) = layers.pop().filter(|_| !next_layer.is_empty()) {
         for state in &states[layer] {
-            context.deadline.tick()?;
-            context.count_expanded(1)?;
             let from = dag_nodes.len() as u32;
             let old_edge_count = edges.len();
-            edges.append_with(context, |edges| {
-                let mut result = Ok(());
-                problem.successors(state, |_, next| {
-                    match dag_nodes.find_class_id(&problem, &next) {
-                        Ok(Some(to)) if next_layer.contains(&to) => edges
-                            .push_if(true, DagEdge { from, to, cost_key: 0, is_zero_cost: false }),
-                        Ok(_) => {}
-                        Err(abort) => result = Err(abort),
+            dag_nodes.options.visit_edges(
+                &problem,
+                Forward,
+                (state, ()),
+                context,
+                |_, next, (), context| {
+                    if let Some(to) =
+                        dag_nodes.find_id(&problem, &next)?.filter(|to| next_layer.contains(to))
+                    {
+                        edges.push(
+                            DagEdge { from, to, cost_key: 0, is_zero_cost: false },
+                            &context.budget,
+                        )?;
                     }
-                });
-                result
-            })??;
+                    Ok(())
+                },
+            )?;
             if edges.len() > old_edge_count {
                 dag_nodes.insert_state(&problem, state.clone(), Link::new(0, ()), context)?;
             }

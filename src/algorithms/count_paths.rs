@@ -2,17 +2,17 @@
 
 use alloc::vec::Vec;
 use core::hash::Hash;
-use core::ops::ControlFlow;
 
 use crate::arena::{Arena, ExpansionOptions, Link};
 use crate::backend::StoresStates;
 use crate::context::{Context, HeapUse, Progress};
-use crate::error::{Abort, Error, Limit};
+use crate::direction::Forward;
+use crate::error::{Error, Limit};
 use crate::frontier::OneThread;
 use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::path::{Starts, deduplicate_starts};
-use crate::problem::{Requires, SearchProblem, canonicalize_state, check_goal_symmetry};
+use crate::problem::{Requires, SearchProblem};
 use crate::search::Search;
 use crate::verify::confirm_no_path;
 
@@ -136,21 +136,22 @@ fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
                 path.push(id, &context.budget)?;
                 context.stats.depth = context.stats.depth.max(path.len() as u64);
                 stack.push(END_MARKER, &context.budget)?;
-                collect_successors::<P, B>(
+                // Every edge counts here, even one back to the parent, which `Arena::expand` would skip.
+                let source = (arena.state(id), ());
+                arena.options.visit_edges(
                     problem,
-                    arena.state(id),
-                    &mut successors,
-                    &mut heap_use,
+                    Forward,
+                    source,
                     context,
+                    |_, next, (), context| {
+                        B::charge_heap(problem, &next, &mut heap_use, &context.budget)?;
+                        Ok(successors.push(next, &context.budget)?)
+                    },
                 )?;
+                heap_use.clear(&context.budget);
                 for next in successors.drain() {
-                    check_goal_symmetry(problem, &next)?;
-                    context.has_merged_states |= problem.representative(&next).is_some();
-                    let class = canonicalize_state(problem, next);
-                    stack.push(
-                        arena.insert_state(problem, class, Link::new(id, ()), context)?.id,
-                        &context.budget,
-                    )?;
+                    let lookup = arena.insert_state(problem, next, Link::new(id, ()), context)?;
+                    stack.push(lookup.id, &context.budget)?;
                 }
                 continue;
             }
@@ -165,31 +166,4 @@ fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
         parent.max_length = parent.max_length.max(if path_count > 0 { max_length + 1 } else { 0 });
     }
     Ok(total.path_count)
-}
-
-/// Every edge counts here, even one back to the parent, which `Arena::expand` would skip.
-#[inline]
-fn collect_successors<P: SearchProblem, B: StateKeys<P>>(
-    problem: &P,
-    state: &P::State,
-    successors: &mut Buffer<P::State>,
-    heap_use: &mut HeapUse,
-    context: &mut Context<'_>,
-) -> Result<(), Abort> {
-    context.count_expanded(1)?;
-    context.deadline.tick()?;
-
-    let mut result = Ok(());
-    problem.try_successors(state, |_, next| {
-        result = result.and_then(|()| {
-            if successors.len() >= 16 {
-                context.deadline.tick()?;
-            }
-            B::charge_heap(problem, &next, heap_use, &context.budget)?;
-            successors.push(next, &context.budget)
-        });
-        if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    heap_use.clear(&context.budget);
-    Ok(result?)
 }

@@ -2,7 +2,7 @@
 //! threads can do it.
 
 use core::mem::needs_drop;
-use core::ops::ControlFlow::{Break, Continue};
+
 use core::ops::Range;
 
 use super::path_tree::{NO_PARENT, PathNode};
@@ -138,7 +138,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
 
         for index in indexes.take(round_len) {
             let (state, link) = &layer[index];
-            let mut node = PathNode { parent: (first_node + index) as u32, edge: 0 };
+
             let max_cost = problem.max_cost();
             let tracks_sums = P::Cost::EPSILON > 0.0 && max_cost.is_some();
             let end = PathNode { parent: link.parent(), edge: link.g().edge };
@@ -147,54 +147,43 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
                     Some(Ok(index)) => sums[index].1,
                     _ => RoundedSum::exact(link.g().g),
                 };
-            let mut abort = None;
-            let summary = ExpansionOptions::DEFAULT.follow_edges(
+            let summary = ExpansionOptions::DEFAULT.visit_edges(
                 problem,
                 WeightedForward,
                 (state, Cost::ZERO),
-                None,
+                context,
                 #[inline(always)]
-                |next, cost, exists| {
+                |edge, next, cost, context| {
+                    let node = PathNode { parent: (first_node + index) as u32, edge };
                     let sum = source_sum.plus(cost);
-                    let mut result =
-                        context.count_edge(node.edge as usize + 1, size_of::<P::State>());
-                    if exists && sum.is_within(max_cost) && result.is_ok() && abort.is_none() {
-                        let old_len = self.candidates.len();
-                        result = self.offer(
+                    let old_len = self.candidates.len();
+                    if sum.is_within(max_cost) {
+                        self.offer(
                             problem,
                             (next, sum.value),
                             node,
                             &mut filter,
                             evaluate,
                             context,
-                        );
-                        if needs_drop::<P::State>()
-                            && let Some(added) = self.candidates.get(old_len)
-                        {
-                            result = (sources.charge_heap)(
+                        )?;
+                    }
+                    if let Some(added) = self.candidates.get(old_len) {
+                        if const { needs_drop::<P::State>() } {
+                            (sources.charge_heap)(
                                 problem,
                                 &added.state,
                                 &mut self.heap_use,
                                 &context.budget,
-                            )
-                            .map_err(Abort::from);
+                            )?;
                         }
-                        if tracks_sums && sum.count_roundings() > 0 && result.is_ok() {
-                            result =
-                                self.sums.push((node, sum), &context.budget).map_err(Abort::from);
+                        if tracks_sums && sum.count_roundings() > 0 {
+                            self.sums.push((node, sum), &context.budget)?;
                         }
                     }
-                    node.edge = node.edge.wrapping_add(1);
-                    let Err(error) = result else { return Continue(()) };
-                    core::hint::cold_path();
-                    abort.get_or_insert(error);
-                    Break(())
+                    Ok(())
                 },
             )?;
-            abort.map_or(Ok(()), Err)?;
             self.has_merged_states |= summary.has_merged_states;
-
-            context.count_expanded(1)?;
         }
         Ok(())
     }

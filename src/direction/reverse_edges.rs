@@ -3,7 +3,7 @@
 use core::ops::ControlFlow::{Break, Continue};
 
 use super::{Direction, for_each_neighbor};
-use crate::error::{Abort, Fault};
+use crate::error::{Abort, Fault, FirstFailure};
 use crate::problem::{Ranked, SearchProblem, checked_rank, has_edge};
 
 /// The most neighbors in one audit, since a state may have infinitely many.
@@ -34,16 +34,17 @@ pub fn audit<P: Ranked>(
         }
         Ok(require_reverse_edge::<P>(has_reverse_edge)?)
     };
-    let mut result = Ok(());
+    let mut failure = FirstFailure::NONE;
     let mut audited_count = 0;
     for_each_neighbor(problem, direction, state, |neighbor| {
-        if result.is_ok() {
-            result = audit_neighbor(&neighbor);
-        }
         audited_count += 1;
-        if result.is_ok() && audited_count < MAX_AUDITED { Continue(()) } else { Break(()) }
+        if audited_count > MAX_AUDITED {
+            Break(())
+        } else {
+            failure.run(|| audit_neighbor(&neighbor))
+        }
     })?;
-    result
+    failure.0
 }
 
 /// Two bits per rank suffice only if every edge has a reverse edge, so where edges may have been

@@ -10,7 +10,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 
 use super::{Direction, backward_fault};
 use crate::context::{Context, Deadline};
-use crate::error::{Abort, Limit};
+use crate::error::{Abort, FirstFailure, Limit};
 use crate::indexing::StateMetrics;
 use crate::problem::{Cost, CostLookup, EdgeCheck, Weighted, keep_cheaper, scan_cost_between};
 
@@ -68,7 +68,7 @@ impl<P: Weighted, M: StateMetrics<P>> EdgeCostLookup<P, M> {
         problem: &P,
         from: &P::State,
         to: &P::State,
-    ) -> Result<Option<P::Cost>, Limit> {
+    ) -> Result<Option<P::Cost>, Abort> {
         if P::COST_LOOKUP == CostLookup::Direct {
             return Ok(problem.cost_between(from, to));
         }
@@ -88,12 +88,10 @@ impl<P: Weighted, M: StateMetrics<P>> EdgeCostLookup<P, M> {
         if !self.deadline.is_set() {
             return Ok(problem.cost_between(from, to));
         }
-        let mut result = Ok(());
-        let cost = scan_cost_between(problem, from, to, || {
-            result = result.and_then(|()| self.deadline.tick());
-            if result.is_ok() { Continue(()) } else { Break(()) }
-        });
-        result.map(|()| cost)
+        let mut failure = FirstFailure::NONE;
+        let cost =
+            scan_cost_between(problem, from, to, || failure.run(|| Ok(self.deadline.tick()?)));
+        failure.0.map(|()| cost)
     }
 
     /// The result of `cost_between`, if `from` is a cached hub.

@@ -1,7 +1,7 @@
 //! A finite problem as adjacency arrays over ids, on which a search is fast and can run backward.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow::{Break, Continue};
+
 use core::ops::Sub;
 
 use crate::arena::{Arena, Link};
@@ -38,33 +38,18 @@ impl<C: Cost> IdGraph<C> {
         while let Some(state) = arena.states().get(graph.len()).cloned() {
             let link = Link::new(graph.len() as u32, ());
             let options = arena.options;
-            let mut degree = 0;
-            let mut add_edge = |next, cost, exists| -> Result<(), Abort> {
-                degree += 1;
-                context.count_edge(degree, size_of::<(u32, C)>())?;
-                if exists {
-                    let lookup = arena.insert_state(problem, next, link, context)?;
-                    context.count_states(lookup.is_new.into())?;
-                    graph.edges.push((lookup.id, cost), &context.budget)?;
-                }
-                Ok(())
-            };
-            let mut result = Ok(());
-            options.follow_edges(
+            options.visit_edges(
                 problem,
                 WeightedForward,
                 (&state, C::ZERO),
-                None,
-                |next, cost, exists| {
-                    if result.is_ok() {
-                        result = add_edge(next, cost, exists);
-                    }
-                    if result.is_ok() { Continue(()) } else { Break(()) }
+                context,
+                |_, next, cost, context| {
+                    let lookup = arena.insert_state(problem, next, link, context)?;
+                    context.count_states(lookup.is_new.into())?;
+                    Ok(graph.edges.push((lookup.id, cost), &context.budget)?)
                 },
             )?;
-            result?;
             graph.offsets.push(graph.edges.len() as u64, &context.budget)?;
-            context.count_expanded(1)?;
         }
         Ok(graph)
     }
