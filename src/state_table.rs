@@ -6,6 +6,7 @@ mod fronts;
 mod hash_index;
 mod hashed;
 mod heap_estimate;
+mod id_set;
 mod link;
 mod pool;
 #[cfg(test)]
@@ -18,9 +19,10 @@ pub use custom::{StateIndex, Visited};
 pub use dense::Dense;
 use dense::RankIndex;
 pub use fronts::{DominanceRule, Fronts, TieRule};
-pub use hash_index::HashIndex;
+use hash_index::HashIndex;
 pub use hashed::Hashed;
 pub use heap_estimate::estimate_from_hash;
+pub use id_set::IdSet;
 pub use link::{Link, MAX_ID_COUNT};
 pub use pool::{PooledTable, TablePool};
 

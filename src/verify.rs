@@ -2,17 +2,19 @@
 //!
 //! "No path" is only as sound as the symmetry, the pruning rule or the predecessors that a search
 //! relied on. This breadth-first search uses `successors` and `Eq` alone, so a goal that it finds
-//! refutes that result. It shares no code with the engine, and is compiled once for each state type.
+//! refutes that result. It shares only a hash index with the engine, and is compiled once for each state type.
 
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::ops::ControlFlow::{self, Break, Continue};
 
 use crate::context::{Context, Limits};
 use crate::direction::backward_fault;
 use crate::error::{Abort, Fault, Limit};
 use crate::indexing::StateMetrics;
-use crate::memory::{Buffer, hash_to_index};
+use crate::memory::Buffer;
 use crate::problem::{SearchProblem, check_goal_symmetry};
+use crate::state_table::IdSet;
 
 /// A backend that cannot hash makes each lookup linear, so edges and comparisons are bounded too.
 const BASE_STEP_COUNT: u64 = 1 << 20;
@@ -66,7 +68,7 @@ pub fn search_forward<P: SearchProblem, M: StateMetrics<P>>(
     let own_context = context.child(Limits { max_states, max_memory, ..context.limits }, None);
     let mut search = ForwardSearch {
         nodes: Buffer::new(),
-        buckets: Buffer::new(),
+        ids: IdSet::new(),
         remaining_steps: BASE_STEP_COUNT + STEPS_PER_STATE * max_states,
         is_truncated: false,
         classify: &mut classify,
@@ -89,15 +91,11 @@ type Emit<'a, S> = &'a mut dyn FnMut(S) -> ControlFlow<()>;
 struct Node<S> {
     state: S,
     parent: Option<u32>,
-    hash: u32,
-    /// The previous node in the same bucket, plus 1.
-    chain: u32,
 }
 
 struct ForwardSearch<'a, S> {
     nodes: Buffer<Node<S>>,
-    /// The last node of each bucket, plus 1.
-    buckets: Buffer<u32>,
+    ids: IdSet,
     remaining_steps: u64,
     /// Whether a state was left out for `max_states`.
     is_truncated: bool,
@@ -156,16 +154,15 @@ impl<S: Clone + Eq> ForwardSearch<'_, S> {
     fn visit(&mut self, state: S, parent: Option<u32>) -> Result<Option<Vec<S>>, Limit> {
         self.context.deadline.tick()?;
         let hash = (self.hash)(&state);
-        let mut link =
-            self.buckets.get(hash_to_index(hash, self.buckets.len())).copied().unwrap_or(0);
-        loop {
-            self.remaining_steps = self.remaining_steps.checked_sub(1).ok_or(Limit::States)?;
-            let Some(index) = link.checked_sub(1) else { break };
-            let node = &self.nodes[index as usize];
-            if node.hash == hash && node.state == state {
-                return Ok(None);
-            }
-            link = node.chain;
+        let step_count = Cell::new(1);
+        let found = self.ids.index.find_id(hash, |id| {
+            step_count.update(|count| count + 1);
+            self.nodes[id as usize].state == state
+        });
+        self.remaining_steps =
+            self.remaining_steps.checked_sub(step_count.get()).ok_or(Limit::States)?;
+        if found.is_some() {
+            return Ok(None);
         }
         match (self.classify)(&state) {
             Role::Target => return Ok(Some(self.build_path(state, parent))),
@@ -173,26 +170,15 @@ impl<S: Clone + Eq> ForwardSearch<'_, S> {
             _ if self.nodes.len() as u64 >= self.context.limits.max_states => {
                 self.is_truncated = true;
             }
-            Role::Intermediate => self.insert(Node { state, parent, hash, chain: 0 })?,
+            Role::Intermediate => {
+                let budget = &self.context.budget;
+                budget.charge((self.estimate_heap_bytes)(&state))?;
+                self.nodes.push(Node { state, parent }, budget)?;
+                self.ids.reserve(1, budget)?;
+                self.ids.find_or_insert(hash, |_| false);
+            }
         }
         Ok(None)
-    }
-
-    fn insert(&mut self, node: Node<S>) -> Result<(), Limit> {
-        let budget = &self.context.budget;
-        budget.charge((self.estimate_heap_bytes)(&node.state))?;
-        let mut first_unlinked = self.nodes.len();
-        self.nodes.push(node, budget)?;
-        if self.nodes.len() > self.buckets.len() {
-            self.buckets.release(budget);
-            self.buckets = Buffer::zeroed(4 * self.nodes.len().max(8) as u64, budget)?;
-            first_unlinked = 0;
-        }
-        for (index, node) in self.nodes.iter_mut().enumerate().skip(first_unlinked) {
-            let bucket = hash_to_index(node.hash, self.buckets.len());
-            node.chain = core::mem::replace(&mut self.buckets[bucket], index as u32 + 1);
-        }
-        Ok(())
     }
 
     fn build_path(&self, target: S, parent: Option<u32>) -> Vec<S> {

@@ -11,11 +11,10 @@ use crate::error::{Abort, Limit};
 use crate::indexing::StateKeys;
 use crate::memory::{Buffer, hash_to_index};
 use crate::problem::SearchProblem;
+use crate::state_table::IdSet;
 
 /// A state with more edges is left to one thread, which counts states as it goes. They may never end.
 const MAX_PARALLEL_DEGREE: usize = 1 << 16;
-
-const RECENT_COUNT: usize = 1 << 13;
 
 /// A range of the layer, and its successors that the arena lacks. No two share a cache line.
 #[repr(align(128))]
@@ -27,9 +26,9 @@ pub struct Partition<S> {
     by_shard: Vec<ShardList>,
     /// The keys of the survivors that are the first of their state.
     pub new_keys: Buffer<u32>,
-    /// The recent survivors, if states own heap memory. The allocator is far faster at freeing a repeat
+    /// The survivors, if states own heap memory. The allocator is far faster at freeing a repeat
     /// at once than after the round (benchmark row "2 threads against 1: Hashed bfs, words of 12 letters").
-    recent: RoundSet,
+    distinct: IdSet,
 }
 
 /// Aligned, since the lists of two threads must not share a cache line.
@@ -43,6 +42,12 @@ fn mix_key(key: u32) -> u32 {
     key.wrapping_mul(0x9e37_79b9)
 }
 
+/// A hash that does not depend on the shard.
+#[inline(always)]
+fn remix_key(key: u32) -> u32 {
+    key.wrapping_mul(0x85eb_ca6b)
+}
+
 impl<S: Clone + Eq> Partition<S> {
     pub fn new(shard_count: usize) -> Self {
         let by_shard = Vec::from_fn(shard_count, |_| ShardList::default());
@@ -52,7 +57,7 @@ impl<S: Clone + Eq> Partition<S> {
             survivors: Buffer::new(),
             by_shard,
             new_keys: Buffer::new(),
-            recent: RoundSet::default(),
+            distinct: IdSet::new(),
         }
     }
 
@@ -61,12 +66,13 @@ impl<S: Clone + Eq> Partition<S> {
         self.batch.bytes()
             + self.survivors.bytes()
             + self.new_keys.bytes()
-            + self.recent.slots.bytes()
+            + self.distinct.bytes()
             + list_bytes
     }
 
     pub fn clear(&mut self) {
         self.survivors.clear();
+        self.distinct.clear();
         self.by_shard.iter_mut().for_each(|list| list.0.clear());
     }
 
@@ -102,30 +108,23 @@ impl<S: Clone + Eq> Partition<S> {
                 arena.compute_keys(problem, &mut chunk);
                 arena.filter_duplicates(&mut chunk);
                 self.survivors.reserve(chunk.len(), &context.budget)?;
+                let drops_repeats = needs_drop::<S>() && B::HAS_KEYS;
+                if drops_repeats {
+                    self.distinct.reserve(chunk.len(), &context.budget)?;
+                }
                 let mut survivors = self.survivors.appender();
                 for candidate in chunk {
                     let Candidate { ref state, key, .. } = candidate;
-                    if const { needs_drop::<S>() } && B::HAS_KEYS {
-                        if self.recent.is_full() {
-                            self.recent.reset(RECENT_COUNT, &context.budget)?;
-                        }
-                        let is_equal = |index: u32| {
-                            survivors.get(index as usize).is_some_and(|other| other.state == *state)
-                        };
-                        if !self.recent.insert(key, survivors.len() as u32, is_equal) {
-                            continue;
-                        }
-                    }
-                    let id = B::find_id(
-                        &arena.table,
-                        B::restore_key(problem, key, state),
-                        state,
-                        arena.states(),
-                    )?;
-                    if id.is_none() {
+                    let full_key = B::restore_key(problem, key, state);
+                    let is_equal = |index: u32| survivors[index as usize].state == *state;
+                    let is_new = B::find_id(&arena.table, full_key, state, arena.states())?
+                        .is_none()
+                        && (!drops_repeats
+                            || self.distinct.find_or_insert(remix_key(key), is_equal).is_new);
+                    if is_new {
                         B::charge_heap(problem, state, &mut heap_use, &context.budget)?;
                     }
-                    survivors.push_if(id.is_none(), candidate);
+                    survivors.push_if(is_new, candidate);
                 }
             }
         }
@@ -139,63 +138,27 @@ impl<S: Clone + Eq> Partition<S> {
     }
 }
 
-/// A set of the states that a round has produced, which holds only where each one is.
-#[derive(Debug, Default)]
-struct RoundSet {
-    /// A hash table, probed linearly. A slot has a key in its high half, and a location plus 1 in its low.
-    slots: Buffer<u64>,
-    len: usize,
-}
-
-impl RoundSet {
-    /// Empties the set, and reserves capacity for `count` states.
-    fn reset(&mut self, count: usize, budget: &MemoryBudget) -> Result<(), Limit> {
-        let slot_count = (3 * count).next_power_of_two();
-        self.slots.clear();
-        self.slots.reserve(slot_count, budget)?;
-        self.slots.push_zeros(slot_count);
-        self.len = 0;
-        Ok(())
-    }
-
-    fn is_full(&self) -> bool {
-        2 * self.len >= self.slots.len()
-    }
-
-    /// Adds `location`, and returns true, unless `is_equal` accepts one that has the same `key`.
-    #[inline(always)]
-    fn insert(&mut self, key: u32, location: u32, is_equal: impl Fn(u32) -> bool) -> bool {
-        let slots = &mut self.slots[..];
-        let mut index = hash_to_index(key.wrapping_mul(0x85eb_ca6b), slots.len());
-        while slots[index] != 0 {
-            if (slots[index] >> 32) as u32 == key && is_equal(slots[index] as u32 - 1) {
-                return false;
-            }
-            index = (index + 1) & (slots.len() - 1);
-        }
-        slots[index] = u64::from(key) << 32 | u64::from(location + 1);
-        self.len += 1;
-        true
-    }
-}
-
 /// The survivors of one range of keys, from all the partitions.
 #[derive(Debug)]
 #[repr(align(128))]
 pub struct Shard {
     index: usize,
-    firsts: RoundSet,
+    firsts: IdSet,
+    /// The partition and the index of each of `firsts`.
+    locations: Buffer<(u32, u32)>,
     /// For each partition, the indexes of its survivors that repeat an earlier one.
     pub repeats: Vec<Buffer<u32>>,
 }
 
 impl Shard {
     pub fn new(index: usize) -> Self {
-        Self { index, firsts: RoundSet::default(), repeats: Vec::new() }
+        Self { index, firsts: IdSet::new(), locations: Buffer::new(), repeats: Vec::new() }
     }
 
     pub fn bytes(&self) -> usize {
-        self.firsts.slots.bytes() + self.repeats.iter().map(Buffer::bytes).sum::<usize>()
+        self.firsts.bytes()
+            + self.locations.bytes()
+            + self.repeats.iter().map(Buffer::bytes).sum::<usize>()
     }
 
     pub fn find_repeats<S: Eq>(
@@ -203,24 +166,17 @@ impl Shard {
         partitions: &[Partition<S>],
         budget: &MemoryBudget,
     ) -> Result<(), Limit> {
-        let Self { index: shard, firsts, repeats } = self;
-        firsts.reset(
-            partitions.iter().map(|partition| partition.by_shard[*shard].0.len()).sum(),
-            budget,
-        )?;
+        let Self { index: shard, firsts, locations, repeats } = self;
+        let entry_count =
+            partitions.iter().map(|partition| partition.by_shard[*shard].0.len()).sum();
+        firsts.clear();
+        firsts.reserve(entry_count, budget)?;
+        locations.clear();
+        locations.reserve(entry_count, budget)?;
+        let mut locations = locations.appender();
         repeats.resize_with(partitions.len(), Buffer::new);
-        // A location has the partition in its low bits.
-        let shift = partitions.len().next_power_of_two().ilog2();
-        if partitions
-            .iter()
-            .any(|partition| partition.survivors.len() >= (u32::MAX >> shift) as usize)
-        {
-            return Err(Limit::Memory);
-        }
-        let get_state = |location: u32| {
-            &partitions[location as usize & ((1 << shift) - 1)].survivors
-                [(location >> shift) as usize]
-                .state
+        let get_state = |(partition, index): (u32, u32)| {
+            &partitions[partition as usize].survivors[index as usize].state
         };
         for (partition, repeats) in (0..).zip(repeats) {
             let entries = &partitions[partition as usize].by_shard[*shard].0;
@@ -228,9 +184,10 @@ impl Shard {
             repeats.reserve(entries.len(), budget)?;
             let mut repeats = repeats.appender();
             for &(key, index) in entries.iter() {
-                let location = index << shift | partition;
-                let is_first =
-                    firsts.insert(key, location, |first| get_state(first) == get_state(location));
+                let is_equal =
+                    |id: u32| get_state(locations[id as usize]) == get_state((partition, index));
+                let is_first = firsts.find_or_insert(remix_key(key), is_equal).is_new;
+                locations.push_if(is_first, (partition, index));
                 repeats.push_if(!is_first, index);
             }
         }

@@ -1,12 +1,14 @@
 //! The adaptors that give a problem other goals.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use core::hash::Hash;
 
 use rustc_hash::FxBuildHasher;
 
 use super::{KnownGoals, SearchProblem};
+use crate::context::MemoryBudget;
 use crate::hash::short_hash;
+use crate::state_table::IdSet;
 
 /// A problem with one given goal; see [`SearchProblem::with_goal`].
 #[derive(Clone, Debug)]
@@ -47,41 +49,35 @@ impl<P: SearchProblem> KnownGoals for WithGoal<P> {
 forward_traits!([] [] WithGoal<P>, self => &self.problem; Ranked, Weighted);
 
 /// A problem with a set of given goals; see [`SearchProblem::with_goals`].
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[must_use]
 pub struct WithGoals<P: SearchProblem> {
     problem: P,
     goals: Vec<P::State>,
-    /// A hash table of indexes into `goals`, probed linearly. Its length is a power of two.
-    slots: Vec<usize>,
+    /// The id of a goal is its index.
+    ids: IdSet,
 }
 
-const EMPTY: usize = usize::MAX;
-
 impl<P: SearchProblem<State: Hash>> WithGoals<P> {
-    pub(super) fn new(problem: P, goals: impl IntoIterator<Item = P::State>) -> Self {
-        let given = Vec::from_iter(goals);
-        let slots = vec![EMPTY; (given.len() * 4).next_power_of_two()];
-        let mut set = Self { problem, goals: Vec::new(), slots };
+    pub(super) fn new(problem: P, given: impl IntoIterator<Item = P::State>) -> Self {
+        let mut goals = Vec::new();
+        let mut ids = IdSet::new();
         for goal in given {
-            let slot = set.find_slot(&goal);
-            if set.slots[slot] == EMPTY {
-                set.slots[slot] = set.goals.len();
-                set.goals.push(goal);
+            ids.reserve(1, &MemoryBudget::new(u64::MAX)).expect("out of memory");
+            if ids
+                .find_or_insert(short_hash(&FxBuildHasher, &goal), |id| goals[id as usize] == goal)
+                .is_new
+            {
+                goals.push(goal);
             }
         }
-        set
+        Self { problem, goals, ids }
     }
+}
 
-    /// The slot that holds `state`, or the empty one where it would go.
-    #[inline]
-    fn find_slot(&self, state: &P::State) -> usize {
-        let mask = self.slots.len() - 1;
-        let mut slot = short_hash(&FxBuildHasher, state) as usize & mask;
-        while self.goals.get(self.slots[slot]).is_some_and(|goal| goal != state) {
-            slot = (slot + 1) & mask;
-        }
-        slot
+impl<P: SearchProblem<State: Hash> + Clone> Clone for WithGoals<P> {
+    fn clone(&self) -> Self {
+        Self::new(self.problem.clone(), self.goals.iter().cloned())
     }
 }
 
@@ -91,7 +87,8 @@ impl<P: SearchProblem<State: Hash>> SearchProblem for WithGoals<P> {
 
     #[inline]
     fn is_goal(&self, state: &P::State) -> bool {
-        self.slots[self.find_slot(state)] != EMPTY
+        let is_match = |id: u32| self.goals[id as usize] == *state;
+        self.ids.index.find_id(short_hash(&FxBuildHasher, state), is_match).is_some()
     }
 
     fn given_goals(&self) -> &[P::State] {

@@ -10,7 +10,7 @@
 //! a shallower state, and from then on a protected state loses no tie except to an equal state.
 
 use super::hash_index::prefetch_home_bucket;
-use super::{HashIndex, Link, Lookup};
+use super::{IdSet, Link, Lookup};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
 use crate::memory::Buffer;
@@ -44,7 +44,6 @@ struct Front {
     /// keeps a long front cheap (benchmark row "dominance, fuel-limited route, 100²").
     retired_id: u32,
     costliest_id: u32,
-    hash: u32,
 }
 
 /// What the fronts record about each state.
@@ -68,7 +67,7 @@ impl Label {
 #[derive(Debug)]
 pub struct Fronts {
     /// From the hash of a key to an index in `fronts`.
-    index: HashIndex,
+    ids: IdSet,
     fronts: Buffer<Front>,
     labels: Buffer<Label>,
     pub(crate) tie_rule: TieRule,
@@ -85,7 +84,7 @@ impl Fronts {
     #[inline]
     pub(crate) fn new() -> Self {
         Self {
-            index: HashIndex::new(),
+            ids: IdSet::new(),
             fronts: Buffer::new(),
             labels: Buffer::new(),
             tie_rule: TieRule::ByDepth,
@@ -96,7 +95,7 @@ impl Fronts {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.index.remove_first(self.fronts.len());
+        self.ids.clear();
         self.fronts.clear();
         self.labels.clear();
         self.pruned_count = 0;
@@ -109,16 +108,12 @@ impl Fronts {
         additional: usize,
         budget: &MemoryBudget,
     ) -> Result<usize, Limit> {
-        let Self { index, fronts, labels, .. } = self;
+        let Self { ids, fronts, labels, .. } = self;
         labels.reserve(additional, budget)?;
         fronts.reserve(additional, budget)?;
-        let fill_hashes = |first: usize, hashes: &mut [u32]| {
-            hashes.iter_mut().zip(&fronts[first..]).for_each(|(hash, front)| *hash = front.hash);
-        };
-        let index_capacity =
-            index.try_reserve(fronts.len() + additional, fronts.len(), &fill_hashes, budget)?;
         // Each further state may begin a front.
-        let free_count = index_capacity.min(fronts.capacity()).checked_sub(fronts.len());
+        let free_count =
+            ids.try_reserve(additional, budget)?.min(Some(fronts.capacity() - fronts.len()));
         Ok(free_count.map_or(0, |count| labels.capacity().min(labels.len() + count)))
     }
 
@@ -130,7 +125,7 @@ impl Fronts {
 
     #[inline(always)]
     pub(crate) fn prefetch_key(&self, hash: u32) {
-        prefetch_home_bucket(&self.index.slots, hash);
+        prefetch_home_bucket(&self.ids.index.slots, hash);
     }
 
     /// The ids in the front of `state`. `hash` is that of its key.
@@ -141,7 +136,8 @@ impl Fronts {
         (hash, state): (u32, &S),
         states: &[S],
     ) -> impl Iterator<Item = u32> {
-        let front = self.index.find_id(hash, create_key_test(rule, state, &self.fronts, states));
+        let front =
+            self.ids.index.find_id(hash, create_key_test(rule, state, &self.fronts, states));
         let heads = front
             .map(|front| self.fronts[front as usize])
             .map(|front| [front.newest_id, front.retired_id]);
@@ -187,14 +183,12 @@ impl Fronts {
         let g = link.g();
         let mut label = self.create_label(link, links);
         let has_same_key = create_key_test(rule, state, &self.fronts, states);
-        let Lookup { id: front, is_new } =
-            self.index.find_or_insert(hash, self.fronts.len() as u32, has_same_key);
+        let Lookup { id: front, is_new } = self.ids.find_or_insert(hash, has_same_key);
         if is_new {
             self.fronts.appender().push(Front {
                 newest_id: END_OF_LIST,
                 retired_id: END_OF_LIST,
                 costliest_id: END_OF_LIST,
-                hash,
             });
         }
         let front = front as usize;
