@@ -176,6 +176,42 @@ pub fn report_rank_out_of_range(rank: u64, rank_count: u64) -> Abort {
     Fault::RankOutOfRange.with_details(format_args!("rank {rank} is out of range 0..{rank_count}"))
 }
 
+/// The error of a search that runs in several calls, all of which must repeat it.
+#[derive(Debug)]
+pub struct ErrorLatch {
+    /// Whether a call is in progress, or has failed or panicked.
+    is_set: bool,
+    /// `Cancelled` unless a call has failed.
+    error: Error,
+}
+
+impl ErrorLatch {
+    pub const NEW: Self = Self { is_set: false, error: Error::Cancelled };
+
+    pub fn get_error(&self) -> Option<&Error> {
+        self.is_set.then_some(&self.error)
+    }
+
+    /// Calls `call`, unless an earlier one has failed or panicked.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn run<T, E: Into<Error>>(
+        &mut self,
+        call: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, Error> {
+        if !core::mem::replace(&mut self.is_set, true) {
+            match call() {
+                Ok(value) => {
+                    self.is_set = false;
+                    return Ok(value);
+                }
+                Err(error) => self.error = error.into(),
+            }
+        }
+        core::hint::cold_path();
+        Err(self.error.clone())
+    }
+}
+
 /// The result of the calls of an `emit` closure, which cannot return an error itself.
 #[derive(Debug)]
 pub struct FirstFailure(pub(crate) Result<(), Abort>);

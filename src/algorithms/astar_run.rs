@@ -9,7 +9,7 @@ use crate::backend::StoresStates;
 use crate::best_first::{BestFirst, Priority, Step, evaluate_lower_bound};
 use crate::context::{Context, Progress, Stats};
 use crate::direction::WeightedForward;
-use crate::error::Error;
+use crate::error::{Error, ErrorLatch};
 use crate::frontier::OneThread;
 use crate::memory::PausedContext;
 use crate::path::{Priced, Starts};
@@ -30,7 +30,8 @@ pub struct AstarRun<P: Weighted, H, B = Hashed, R = Progress<'static>> {
     search: Option<BestFirst<P, B>>,
     nearest: Nearest<P::Cost>,
     /// The id of the goal, once the search has ended.
-    outcome: Result<Poll<Option<u32>>, Error>,
+    goal: Poll<Option<u32>>,
+    latch: ErrorLatch,
 }
 
 /// The least `h` so far, with the `g` and the id of its state.
@@ -69,15 +70,16 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
         let starts = start.into();
         let mut search = None;
         let mut nearest = None;
-        let outcome =
+        let mut latch = ErrorLatch::NEW;
+        let _reported_by_step = latch.run(|| {
             self.run_goal_query(&problem, starts.clone(), |problem, starts, mut query| {
                 let search = search
                     .insert(query.create_pruning_best_first(problem, ExpansionOptions::DEFAULT)?);
                 let mut priority =
                     track_nearest(problem, &mut heuristic, &mut nearest, query.context);
-                search.seed(problem, starts, &mut priority, query.context)?;
-                Ok(Poll::Pending)
-            });
+                Ok(search.seed(problem, starts, &mut priority, query.context)?)
+            })
+        });
         AstarRun {
             problem,
             heuristic,
@@ -85,7 +87,8 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
             context: PausedContext::new(self.context),
             search,
             nearest,
-            outcome,
+            goal: Poll::Pending,
+            latch,
         }
     }
 }
@@ -123,51 +126,47 @@ where
     /// As for [`astar`](crate::astar); a `timeout` runs from `start_astar`, pauses included. After a
     /// panic in user code, the error is [`Error::Cancelled`].
     pub fn step(&mut self, expansions: u64) -> Result<Poll<Option<Priced<P>>>, Error> {
-        if self.outcome == Ok(Poll::Pending) {
-            self.outcome = Err(Error::Cancelled);
-            self.outcome = self.expand(expansions);
-        }
-        match (self.outcome.clone()?, &self.search) {
-            (Poll::Ready(Some(goal)), Some(search)) => {
-                let found =
-                    build_solution(&self.problem, self.starts.as_slice(), &search.arena, goal)?;
-                Ok(Poll::Ready(Some(found)))
+        let Self { problem, heuristic, starts, context, search, nearest, goal, latch } = self;
+        let (problem, starts, context) = (&*problem, starts.as_slice(), context.get_mut());
+        latch.run(|| {
+            let search = search.as_mut().expect("a search that could not begin has an error");
+            let max_expanded = context.stats.expanded.saturating_add(expansions);
+            let mut priority = track_nearest(problem, heuristic, nearest, context);
+            while goal.is_pending() {
+                let max_count =
+                    usize::try_from(max_expanded - context.stats.expanded).unwrap_or(usize::MAX);
+                let is_goal = |_, state: &_, _| problem.is_goal(state);
+                match search.advance(
+                    problem,
+                    WeightedForward,
+                    &mut priority,
+                    is_goal,
+                    max_count,
+                    context,
+                )? {
+                    Step::Expanded if max_count == 0 => return Ok(Poll::Pending),
+                    Step::Expanded => {}
+                    Step::Target(id) => *goal = Poll::Ready(Some(id)),
+                    Step::Exhausted => {
+                        search.require_complete()?;
+                        drop(priority);
+                        let is_dead_end = |state: &_| heuristic(state) >= Cost::MAX;
+                        confirm_no_path(
+                            problem,
+                            starts,
+                            search.arena.backend(),
+                            is_dead_end,
+                            context,
+                        )?;
+                        *goal = Poll::Ready(None);
+                        break;
+                    }
+                }
             }
-            (poll, _) => Ok(poll.map(|_| None)),
-        }
-    }
-
-    fn expand(&mut self, expansions: u64) -> Result<Poll<Option<u32>>, Error> {
-        let Self { problem, heuristic, starts, context, search: Some(search), nearest, .. } = self
-        else {
-            return Ok(Poll::Ready(None));
-        };
-        let context = context.get_mut();
-        let mut priority = track_nearest(problem, heuristic, nearest, context);
-        let max_expanded = context.stats.expanded.saturating_add(expansions);
-        loop {
-            let max_count =
-                usize::try_from(max_expanded - context.stats.expanded).unwrap_or(usize::MAX);
-            let is_goal = |_, state: &_, _| problem.is_goal(state);
-            match search.advance(
-                problem,
-                WeightedForward,
-                &mut priority,
-                is_goal,
-                max_count,
-                context,
-            )? {
-                Step::Expanded if max_count == 0 => return Ok(Poll::Pending),
-                Step::Expanded => {}
-                Step::Target(id) => return Ok(Poll::Ready(Some(id))),
-                Step::Exhausted => break,
-            }
-        }
-        drop(priority);
-        search.require_complete()?;
-        let is_dead_end = |state: &_| heuristic(state) >= Cost::MAX;
-        confirm_no_path(problem, starts.as_slice(), search.arena.backend(), is_dead_end, context)?;
-        Ok(Poll::Ready(None))
+            let Poll::Ready(Some(goal)) = *goal else { return Ok(Poll::Ready(None)) };
+            build_solution(problem, starts, &search.arena, goal)
+                .map(|found| Poll::Ready(Some(found)))
+        })
     }
 
     /// Searches for about `duration`, and makes some progress however short that is.
@@ -198,7 +197,8 @@ where
                     &self.context.get_mut().budget,
                 )
             };
-            let is_growing = self.outcome == Ok(Poll::Pending)
+            let is_growing = self.goal.is_pending()
+                && self.latch.get_error().is_none()
                 && self.search.as_mut().map(reserve) == Some(Ok(false));
             let poll = self.step(if is_growing { 0 } else { expansions })?;
             let elapsed = start_time.elapsed();
@@ -222,7 +222,7 @@ where
             (Some((_, _, id)), Some(search)) => {
                 Ok(build_path(&self.problem, self.starts.as_slice(), &search.arena, id)?)
             }
-            _ => Err(self.outcome.clone().err().unwrap_or(Error::NoStart)),
+            _ => Err(self.latch.get_error().cloned().unwrap_or(Error::NoStart)),
         }
     }
 

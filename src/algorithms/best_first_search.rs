@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::arena::{ExpansionOptions, Link, Reached};
 use crate::best_first::{BestFirst, validate_heuristic_value};
 use crate::context::{Progress, Stats};
-use crate::error::{Abort, Error};
+use crate::error::{Abort, Error, ErrorLatch};
 use crate::frontier::OneThread;
 use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, PausedContext};
@@ -74,9 +74,7 @@ pub struct BestFirstSearch<S: Clone + Eq, C: Cost, M = (), H = FxBuildHasher, R 
     duplicate_bytes: usize,
     context: PausedContext<R>,
     search_id: usize,
-    /// Whether a call is in progress or has failed, and the error if it has.
-    is_interrupted: bool,
-    error: Error,
+    latch: ErrorLatch,
 }
 
 fn create_search_id() -> usize {
@@ -137,9 +135,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
         cost: C,
         heuristic: impl FnOnce(&S) -> C,
     ) -> Result<(), Error> {
-        self.run_guarded(|this| {
-            this.push(this.nodes.len() as u32, None, state, (C::ZERO, cost), heuristic)
-        })
+        self.push(self.nodes.len() as u32, None, state, (C::ZERO, cost), heuristic)
     }
 
     /// Adds the edge from `node` to `state`, unless its cost is infinite. `heuristic` is called only
@@ -161,10 +157,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
         heuristic: impl FnOnce(&S) -> C,
     ) -> Result<(), Error> {
         let g = self.cost(node);
-        self.run_guarded(
-            #[inline(always)]
-            |this| this.push(node.index, Some(mv), state, (g, edge_cost), heuristic),
-        )
+        self.push(node.index, Some(mv), state, (g, edge_cost), heuristic)
     }
 
     /// Removes the open node of least `g + h`, or returns `None` if there is none.
@@ -173,9 +166,10 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
     /// A limit, or the next node is beyond `max_depth` or its cost has overflowed.
     #[inline(always)]
     pub fn pop(&mut self) -> Result<Option<NodeId>, Error> {
-        self.run_guarded(
+        let Self { search, nodes, context, search_id, latch, .. } = self;
+        latch.run(
             #[inline(always)]
-            |Self { search, nodes, context, search_id, .. }| {
+            || -> Result<_, Abort> {
                 let context = context.get_mut();
                 context.deadline.tick()?;
                 while let Some((f, index)) = search.open.queue.pop(&context.budget)? {
@@ -203,26 +197,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
         context.restart();
         context.budget = budget;
         self.search_id = create_search_id();
-        self.is_interrupted = false;
-        self.error = Error::Cancelled;
-    }
-
-    #[inline(always)]
-    fn run_guarded<T>(
-        &mut self,
-        run: impl FnOnce(&mut Self) -> Result<T, Abort>,
-    ) -> Result<T, Error> {
-        if !core::mem::replace(&mut self.is_interrupted, true) {
-            match run(self) {
-                Ok(value) => {
-                    self.is_interrupted = false;
-                    return Ok(value);
-                }
-                Err(abort) => self.error = abort.into(),
-            }
-        }
-        core::hint::cold_path();
-        Err(self.error.clone())
+        self.latch = ErrorLatch::NEW;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -233,44 +208,53 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
         state: S,
         (parent_g, edge_cost): (C, C),
         heuristic: impl FnOnce(&S) -> C,
-    ) -> Result<(), Abort> {
+    ) -> Result<(), Error> {
         let Self { search: BestFirst { arena, open, .. }, nodes, duplicates, .. } = self;
         let context = self.context.get_mut();
-        context.deadline.tick()?;
-        let mut check = EdgeCheck::new();
-        if !check.accept::<Edgeless<S, C>>(edge_cost) {
-            return check.into_result();
-        }
-        let g = parent_g.plus(edge_cost);
-        let index = nodes.len() as u32;
-        let link = Link::new(index, g);
-        let (state_id, duplicate) =
-            arena.insert_or_return(&Edgeless::<S, C>::NEW, state, link, context)?;
-        let duplicate = match duplicate {
-            None => context.count_states(1).map(|()| 0)?,
-            Some(_) if g >= arena.link(state_id).g() => return Ok(()),
-            Some(state) => {
-                let bytes = Hashed::<H>::estimate_heap_bytes(&Edgeless::<S, C>::NEW, &state);
-                context.budget.charge(bytes)?;
-                self.duplicate_bytes += bytes;
-                duplicates.push(state, &context.budget)?;
-                arena.set_link(state_id, link);
-                duplicates.len() as u32
-            }
-        };
-        if index > i32::MAX as u32 {
-            return Err(Error::TooManyStates.into());
-        }
-        nodes.push(Node { g, parent, mv, state_id, duplicate }, &context.budget)?;
-        let state =
-            if duplicate == 0 { arena.state(state_id) } else { &duplicates[duplicates.len() - 1] };
-        let f = validate_heuristic_value(heuristic(state))?.map(|h| g.plus(h));
-        // Reporting no reopening keeps the order strict.
-        let reached = Reached { g, id: index, is_new: true, was_closed: false };
-        if !open.open(reached, state, &mut |_, _: &S, _| Ok(f), context)? {
-            arena.close(state_id);
-        }
-        Ok(())
+        self.latch.run(
+            #[inline(always)]
+            || {
+                context.deadline.tick()?;
+                let mut check = EdgeCheck::new();
+                if !check.accept::<Edgeless<S, C>>(edge_cost) {
+                    return check.into_result();
+                }
+                let g = parent_g.plus(edge_cost);
+                let index = nodes.len() as u32;
+                let link = Link::new(index, g);
+                let (state_id, duplicate) =
+                    arena.insert_or_return(&Edgeless::<S, C>::NEW, state, link, context)?;
+                let duplicate = match duplicate {
+                    None => context.count_states(1).map(|()| 0)?,
+                    Some(_) if g >= arena.link(state_id).g() => return Ok(()),
+                    Some(state) => {
+                        let bytes =
+                            Hashed::<H>::estimate_heap_bytes(&Edgeless::<S, C>::NEW, &state);
+                        context.budget.charge(bytes)?;
+                        self.duplicate_bytes += bytes;
+                        duplicates.push(state, &context.budget)?;
+                        arena.set_link(state_id, link);
+                        duplicates.len() as u32
+                    }
+                };
+                if index > i32::MAX as u32 {
+                    return Err(Error::TooManyStates.into());
+                }
+                nodes.push(Node { g, parent, mv, state_id, duplicate }, &context.budget)?;
+                let state = if duplicate == 0 {
+                    arena.state(state_id)
+                } else {
+                    &duplicates[duplicates.len() - 1]
+                };
+                let f = validate_heuristic_value(heuristic(state))?.map(|h| g.plus(h));
+                // Reporting no reopening keeps the order strict.
+                let reached = Reached { g, id: index, is_new: true, was_closed: false };
+                if !open.open(reached, state, &mut |_, _: &S, _| Ok(f), context)? {
+                    arena.close(state_id);
+                }
+                Ok(())
+            },
+        )
     }
 }
 
@@ -284,8 +268,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
             duplicate_bytes: 0,
             context,
             search_id: create_search_id(),
-            is_interrupted: false,
-            error: Error::Cancelled,
+            latch: ErrorLatch::NEW,
         }
     }
 

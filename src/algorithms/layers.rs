@@ -7,7 +7,7 @@ use core::hash::Hash;
 use crate::backend::{Backend, Executor};
 use crate::context::{ContextOf, Progress, Stats};
 use crate::direction::Forward;
-use crate::error::Error;
+use crate::error::{Error, ErrorLatch};
 use crate::frontier::{Frontier, LayerExecutor, OneThread, Retention, StopCondition};
 use crate::memory::Buffer;
 use crate::memory::try_vec_with_capacity;
@@ -61,7 +61,7 @@ impl<B, T, R> Search<B, T, R> {
             context,
             frontier: None,
             sizes: Buffer::new(),
-            error: None,
+            latch: ErrorLatch::NEW,
         }
     }
 }
@@ -76,7 +76,7 @@ pub struct Layers<P: SearchProblem, B: Backend<P> = Hashed, T = OneThread, R = P
     context: ContextOf<R>,
     frontier: Option<B::TableFrontier>,
     sizes: Buffer<u64>,
-    error: Option<Error>,
+    latch: ErrorLatch,
 }
 
 /// The states at one distance from the start.
@@ -93,56 +93,45 @@ impl<P: SearchProblem, B: Backend<P>, T: Executor<P, B>> Layers<P, B, T, Progres
     /// A limit, a cancellation or a problem that violates its contract. Every later call repeats the
     /// error. After a panic in user code has left a layer half built, that error is [`Error::Cancelled`].
     pub fn next_layer(&mut self) -> Result<Option<Layer<'_, P, B>>, Error> {
-        if self.error.is_none() {
-            self.error = Some(Error::Cancelled);
-            self.error = self.build_layer().err();
-        }
-        if let Some(error) = &self.error {
-            return Err(error.clone());
-        }
-        let problem = &self.problem;
-        Ok(self
-            .frontier
+        let Self { problem, starts, tables, executor, context, frontier, sizes, latch } = self;
+        latch.run(|| -> Result<(), Error> {
+            let frontier = match frontier {
+                Some(frontier) if frontier.layer_len() == 0 => return Ok(()),
+                Some(frontier) => {
+                    LayerExecutor::next_layer(
+                        executor,
+                        frontier,
+                        problem,
+                        Forward,
+                        &StopCondition::NEVER,
+                        context,
+                    )?;
+                    frontier
+                }
+                unseeded => {
+                    context.restart();
+                    let frontier = B::create_table_frontier(
+                        tables,
+                        problem,
+                        Retention::LastLayer,
+                        &context.budget,
+                    )?;
+                    let frontier: &mut B::TableFrontier = unseeded.insert(frontier);
+                    for start in starts.0.drain(..) {
+                        frontier.seed(problem, start, context)?;
+                    }
+                    frontier
+                }
+            };
+            if frontier.layer_len() > 0 {
+                sizes.push(frontier.layer_len(), &context.budget)?;
+            }
+            Ok(())
+        })?;
+        Ok(frontier
             .as_ref()
             .filter(|frontier| frontier.layer_len() > 0)
             .map(|frontier| Layer { problem, frontier }))
-    }
-
-    fn build_layer(&mut self) -> Result<(), Error> {
-        let problem = &self.problem;
-        let context = &mut self.context;
-        let frontier = match &mut self.frontier {
-            Some(frontier) if frontier.layer_len() == 0 => return Ok(()),
-            Some(frontier) => {
-                LayerExecutor::next_layer(
-                    &self.executor,
-                    frontier,
-                    problem,
-                    Forward,
-                    &StopCondition::NEVER,
-                    context,
-                )?;
-                frontier
-            }
-            unseeded => {
-                context.restart();
-                let frontier = B::create_table_frontier(
-                    &mut self.tables,
-                    problem,
-                    Retention::LastLayer,
-                    &context.budget,
-                )?;
-                let frontier: &mut B::TableFrontier = unseeded.insert(frontier);
-                for start in self.starts.0.drain(..) {
-                    frontier.seed(problem, start, context)?;
-                }
-                frontier
-            }
-        };
-        if frontier.layer_len() > 0 {
-            self.sizes.push(frontier.layer_len(), &context.budget)?;
-        }
-        Ok(())
     }
 
     /// The size of each layer returned so far.

@@ -1,7 +1,7 @@
 //! The state of a search that is an iterator.
 
 use crate::context::{Context, ContextOf, Progress};
-use crate::error::Error;
+use crate::error::{Error, ErrorLatch};
 use crate::memory::PausedContext;
 
 /// An `engine` that runs only when its next item is taken, and ends at its first error.
@@ -9,21 +9,16 @@ pub struct Lazy<E, R> {
     /// `None` if the search could not begin.
     pub engine: Option<E>,
     pub context: PausedContext<R>,
-    /// The error that kept the search from beginning, until that has been yielded.
-    error: Option<Error>,
+    latch: ErrorLatch,
     is_finished: bool,
 }
 
 impl<E, R> Lazy<E, R> {
     #[inline]
     pub fn new(engine: Result<E, Error>, context: ContextOf<R>) -> Self {
-        let error = engine.as_ref().err().cloned();
-        Self {
-            engine: engine.ok(),
-            context: PausedContext::new(context),
-            error,
-            is_finished: false,
-        }
+        let mut latch = ErrorLatch::NEW;
+        let engine = latch.run(|| engine).ok();
+        Self { engine, context: PausedContext::new(context), latch, is_finished: false }
     }
 }
 
@@ -34,14 +29,17 @@ impl<'a, E> Lazy<E, Progress<'a>> {
         &mut self,
         find_next: impl FnOnce(&mut E, &mut Context<'a>) -> Result<Option<T>, Error>,
     ) -> Option<Result<T, Error>> {
-        let Some(engine) = self.engine.as_mut().filter(|_| !self.is_finished) else {
-            return self.error.take().map(Err);
-        };
-        self.is_finished = true;
-        // No error is pending, so there is nothing to drop.
-        core::mem::forget(self.error.replace(Error::Cancelled));
-        let result = find_next(engine, self.context.get_mut());
-        core::mem::forget(self.error.take());
+        if self.is_finished {
+            return None;
+        }
+        let result = self.latch.run(
+            #[inline(always)]
+            || {
+                self.engine
+                    .as_mut()
+                    .map_or(Ok(None), |engine| find_next(engine, self.context.get_mut()))
+            },
+        );
         self.is_finished = !matches!(result, Ok(Some(_)));
         result.transpose()
     }
