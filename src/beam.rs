@@ -21,8 +21,8 @@ pub use parallel::Parallel;
 use path_tree::{NO_PARENT, PathNode, PathTree, walk_path};
 pub use round::{Expander, Serial};
 use round::{LayerSums, Round, Source, Sources};
-pub use score::is_better;
 use score::{Filter, Score};
+pub use score::{Objective, Optimum};
 use selection::{Selection, move_best_to_front};
 
 use crate::arena::Arena;
@@ -69,23 +69,23 @@ pub enum Plan {
     FirstGoal(usize),
 }
 
-pub struct Beam<'a, P: Weighted, B, E, const MAXIMIZES: bool> {
+pub struct Beam<'a, P: Weighted, B, E, O: Objective<Cost = P::Cost>> {
     problem: &'a P,
     starts: &'a [P::State],
     plan: Plan,
     expander: E,
-    rounds: Vec<Round<P, MAXIMIZES>>,
+    rounds: Vec<Round<P, O>>,
     /// The most candidates that any round has had.
     max_candidate_count: usize,
-    selection: Selection<P, B, MAXIMIZES>,
-    history: History<P, Score<P::Cost, MAXIMIZES>, B>,
+    selection: Selection<P::State, O, B>,
+    history: History<P, Score<O>, B>,
     /// The states of the current layer, whose paths are the last nodes of `tree`.
-    layer: Buffer<Source<P, MAXIMIZES>>,
+    layer: Buffer<Source<P::State, O>>,
     layer_heap: HeapUse,
     /// Those of the current layer, and those of the candidates for the next.
     sums: [LayerSums<P::Cost>; 2],
     tree: PathTree,
-    filter: Filter<P::Cost, MAXIMIZES>,
+    filter: Filter<O>,
     /// The best `f` that this iteration has dropped.
     best_dropped: Option<P::Cost>,
     bound: P::Cost,
@@ -96,18 +96,18 @@ pub struct Beam<'a, P: Weighted, B, E, const MAXIMIZES: bool> {
     incumbent: Option<IncumbentOf<P>>,
 }
 
-impl<'a, P, B, E, const MAXIMIZES: bool> Beam<'a, P, B, E, MAXIMIZES>
+impl<'a, P, B, E, O: Objective<Cost = P::Cost>> Beam<'a, P, B, E, O>
 where
     P: Weighted,
     B: StateKeys<P>,
-    E: Expander<P, MAXIMIZES>,
+    E: Expander<P, O>,
 {
     pub fn new(
         problem: &'a P,
         starts: &'a [P::State],
         plan: Plan,
         expander: E,
-        [candidates, history]: [Arena<P::State, Score<P::Cost, MAXIMIZES>, B>; 2],
+        [candidates, history]: [Arena<P::State, Score<O>, B>; 2],
     ) -> Self {
         Self {
             problem,
@@ -124,7 +124,7 @@ where
             tree: PathTree::default(),
             filter: Filter { is_bound: plan == Plan::Complete, incumbent: None, threshold: None },
             best_dropped: None,
-            bound: if MAXIMIZES { Cost::MAX } else { Cost::ZERO },
+            bound: if O::MAXIMIZES { Cost::MAX } else { Cost::ZERO },
             greatest_depth: 0,
             pending_goal: None,
             incumbent: None,
@@ -161,7 +161,8 @@ where
             }
             self.rounds.iter_mut().find_map(|round| round.cut_off.take()).map_or(Ok(()), Err)?;
             context.has_merged_states = self.rounds.iter().any(|round| round.has_merged_states);
-            let is_dead_end = |state: &_| !MAXIMIZES && self.expander.evaluate(state) >= Cost::MAX;
+            let is_dead_end =
+                |state: &_| !O::MAXIMIZES && self.expander.evaluate(state) >= Cost::MAX;
             confirm_no_path(
                 problem,
                 self.starts,
@@ -278,7 +279,7 @@ where
         })?;
         drop(sources);
         if filter.threshold.is_some() {
-            move_best_to_front::<P, MAXIMIZES>(layer);
+            move_best_to_front(layer);
         }
         tree.nodes.extend(
             layer.iter().map(|(_, link)| PathNode { parent: link.parent(), edge: link.g().edge }),
@@ -289,13 +290,13 @@ where
         })?;
         tree.collect_garbage(count, self.pending_goal.as_mut(), budget)?;
 
-        let keep_better = |a, b| if is_better::<P::Cost, MAXIMIZES>(b, a) { b } else { a };
+        let keep_better = |a, b| if O::is_better(b, a) { b } else { a };
         let dropped = filter.threshold.take().map(|threshold| threshold.f);
         self.best_dropped = self.best_dropped.into_iter().chain(dropped).reduce(keep_better);
         let open_values = layer.iter().map(|(_, link)| link.g().f).chain(self.best_dropped);
         if let Some(bound) = open_values.chain(filter.incumbent).reduce(keep_better) {
             context.stats.depth = bound.to_depth();
-            if filter.is_bound && is_better::<P::Cost, MAXIMIZES>(self.bound, bound) {
+            if filter.is_bound && O::is_better(self.bound, bound) {
                 self.bound = bound;
             }
         }
@@ -341,7 +342,7 @@ where
             && filter.beats_incumbent(value)
         {
             // Where a path ends at a goal, that goal is no candidate, and is counted here.
-            context.count_states(u64::from(!MAXIMIZES))?;
+            context.count_states(u64::from(!O::MAXIMIZES))?;
             filter.incumbent = Some(value);
             self.pending_goal = Some(node);
         }
@@ -349,7 +350,7 @@ where
         selection.batch.candidates.retain(|candidate| {
             filter.admits(candidate.link.g()) && !history.prunes(problem, candidate)
         });
-        selection.insert_batch(problem, width, filter, context)
+        selection.insert_batch(*problem, width, filter, context)
     }
 
     /// Whether the proven bound shows that no solution is within the cost bound.
@@ -382,11 +383,11 @@ where
         walk_path(*problem, starts, &edges, |(earlier, earlier_g)| {
             index += 1;
             for (_, (state, g)) in samples.iter().filter(|sample| index < sample.0) {
-                if MAXIMIZES && earlier == state && earlier_g < g {
+                if O::MAXIMIZES && earlier == state && earlier_g < g {
                     return Err(Error::PositiveCycle.into());
                 }
                 has_cycle |= earlier == state
-                    || is_better::<_, MAXIMIZES>(*earlier_g, *g)
+                    || O::is_better(*earlier_g, *g)
                         && problem.have_same_key(earlier, state)
                         && problem.dominates(earlier, state);
             }
@@ -432,9 +433,9 @@ where
         // A real solution refutes a bound that any of its states violates.
         for (state, g) in path.iter().filter(|_| self.filter.is_bound) {
             let f = g.plus(self.expander.evaluate(state));
-            let (low, high) = if MAXIMIZES { (total, f) } else { (f, total) };
+            let (low, high) = if O::MAXIMIZES { (total, f) } else { (f, total) };
             if certainly_exceeds(low, high, path.len()) {
-                let fault = if MAXIMIZES { Fault::Underestimate } else { Fault::Overestimate };
+                let fault = if O::MAXIMIZES { Fault::Underestimate } else { Fault::Overestimate };
                 return Err(fault.with_details(format_args!(
                     "`g + h` is {f:?} on a path that totals {total:?}"
                 )));
@@ -452,7 +453,7 @@ where
                 |_, from, to| {
                     let (edge, score) = find_least_edge(problem, from, |mv, next| {
                         let g = problem.cost(from, mv, next);
-                        (is_in_class(problem, next, to), Score::<_, MAXIMIZES> { g, f: g, edge: 0 })
+                        (is_in_class(problem, next, to), Score::<O> { g, f: g, edge: 0 })
                     })?;
                     Some((edge, score.g))
                 },

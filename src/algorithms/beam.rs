@@ -4,7 +4,7 @@ use core::hash::Hash;
 
 use super::optimize::run_beam;
 use crate::backend::StoresStates;
-use crate::beam::{Plan, Serial};
+use crate::beam::{Optimum, Plan, Serial};
 use crate::context::Progress;
 use crate::frontier::OneThread;
 use crate::path::{Cheapest, Starts};
@@ -58,7 +58,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
     {
         let () = Requires::<P>::GOAL;
         self.run_goal_query(problem, start.into(), |problem, starts, query| {
-            let best = run_beam::<_, _, _, false>(
+            let best = run_beam::<_, _, _, Optimum<_, false>>(
                 &problem,
                 starts,
                 Plan::FirstGoal(width),

@@ -95,7 +95,7 @@ impl<P: SearchProblem, B: Backend<P>, T: Executor<P, B>> Layers<P, B, T, Progres
     pub fn next_layer(&mut self) -> Result<Option<Layer<'_, P, B>>, Error> {
         let Self { problem, starts, tables, executor, context, frontier, sizes, latch } = self;
         latch.run(|| -> Result<(), Error> {
-            let frontier = match frontier {
+            let frontier = match &mut *frontier {
                 Some(frontier) if frontier.layer_len() == 0 => return Ok(()),
                 Some(frontier) => {
                     LayerExecutor::next_layer(

@@ -4,7 +4,7 @@ use core::hash::Hash;
 
 use crate::arena::ExpansionOptions;
 use crate::backend::StoresStates;
-use crate::beam::{Beam, Expander, Plan, Report, Serial};
+use crate::beam::{Beam, Expander, Objective, Optimum, Plan, Report, Serial};
 use crate::context::Progress;
 use crate::frontier::OneThread;
 use crate::path::{Incumbent, Optimized, Starts};
@@ -88,15 +88,15 @@ where
     Search::with_default(|search| search.maximize(problem, start, upper_bound))
 }
 
-pub fn run_beam<P: Weighted, B: StoresStates<P>, T, const MAXIMIZES: bool>(
+pub fn run_beam<P: Weighted, B: StoresStates<P>, T, O: Objective<Cost = P::Cost>>(
     problem: &P,
     starts: &[P::State],
     plan: Plan,
-    expander: impl Expander<P, MAXIMIZES>,
+    expander: impl Expander<P, O>,
     report: Report<'_, P>,
     mut query: Query<'_, '_, B, T>,
 ) -> Optimized<P> {
-    const { assert!(!(MAXIMIZES && P::HAS_MAX_COST), "`maximize` cannot honour `with_max_cost`") };
+    const { assert!(!(O::MAXIMIZES && P::HAS_MAX_COST), "`maximize` cannot honour `with_max_cost`") };
     let candidates = query.create_pruning_arena(problem, ExpansionOptions::DEFAULT)?;
     let history = query.create_pruning_arena(problem, ExpansionOptions::DEFAULT)?;
     Beam::new(problem, starts, plan, expander, [candidates, history]).run(report, query.context)
@@ -140,7 +140,7 @@ macro_rules! impl_optimization {
             let plan = self.context.limits.beam_width.map_or(Plan::Complete, Plan::Fixed);
             self.run_goal_query(problem, start.into(), |problem, starts, query| {
                 let expander = $create_expander(bound, query.executor);
-                run_beam::<_, _, _, $maximizes>(&problem, starts, plan, expander, $report, query)
+                run_beam::<_, _, _, Optimum<_, $maximizes>>(&problem, starts, plan, expander, $report, query)
             })
         }
     };

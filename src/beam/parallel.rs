@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::round::{Expander, Round, Sources};
+use super::score::Objective;
 use crate::context::{Context, Threads};
 use crate::error::Abort;
 use crate::problem::Weighted;
@@ -17,7 +18,7 @@ const MAX_ROUNDS_PER_THREAD: usize = 64;
 #[derive(Debug)]
 pub struct Parallel<'a, F>(pub F, pub &'a Threads);
 
-impl<P, F, const MAXIMIZES: bool> Expander<P, MAXIMIZES> for Parallel<'_, F>
+impl<P, F, O: Objective<Cost = P::Cost>> Expander<P, O> for Parallel<'_, F>
 where
     P: Weighted<State: Send + Sync, Cost: Send + Sync> + Sync,
     F: Fn(&P::State) -> P::Cost + Sync,
@@ -29,12 +30,12 @@ where
 
     fn expand(
         &mut self,
-        sources: &Sources<'_, P, MAXIMIZES>,
+        sources: &Sources<'_, P, O>,
         indexes: Range<usize>,
-        rounds: &mut Vec<Round<P, MAXIMIZES>>,
+        rounds: &mut Vec<Round<P, O>>,
         context: &mut Context<'_>,
     ) -> Result<usize, Abort> {
-        let fill_rounds = |(first, rounds): &mut (usize, &mut [Round<P, MAXIMIZES>]),
+        let fill_rounds = |(first, rounds): &mut (usize, &mut [Round<P, O>]),
                            context: &mut Context<'_>| {
             (*first..).zip(rounds.iter_mut()).try_for_each(|(round_index, round)| {
                 let start = indexes.start + round_index * sources.round_len;

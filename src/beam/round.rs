@@ -6,7 +6,7 @@ use core::mem::needs_drop;
 use core::ops::Range;
 
 use super::path_tree::{NO_PARENT, PathNode};
-use super::score::{Filter, Score};
+use super::score::{Filter, Objective, Score};
 use crate::arena::{Candidate, ExpansionOptions, Link};
 use crate::best_first::{evaluate_lower_bound, validate_heuristic_value};
 use crate::context::{Context, HeapUse, MemoryBudget};
@@ -16,8 +16,7 @@ use crate::memory::Buffer;
 use crate::problem::{Cost, RoundedSum, SearchProblem, Weighted, canonicalize_state};
 
 /// A state of the beam. The parent in its link is valid only until the path tree is collected.
-pub type Source<P, const MAXIMIZES: bool> =
-    (<P as SearchProblem>::State, Link<Score<<P as Weighted>::Cost, MAXIMIZES>>);
+pub type Source<S, O> = (S, Link<Score<O>>);
 
 /// The rounded sums among the paths of one layer, in order of their ends. A float's rounding error
 /// decides whether it is within a cost bound, so they are recorded only under one.
@@ -27,15 +26,15 @@ pub type ChargeHeap<P> =
     fn(&P, &<P as SearchProblem>::State, &mut HeapUse, &MemoryBudget) -> Result<(), Limit>;
 
 /// What generating a round reads.
-pub struct Sources<'a, P: Weighted, const MAXIMIZES: bool> {
+pub struct Sources<'a, P: Weighted, O: Objective<Cost = P::Cost>> {
     pub problem: &'a P,
-    pub layer: &'a [Source<P, MAXIMIZES>],
+    pub layer: &'a [Source<P::State, O>],
     pub sums: &'a LayerSums<P::Cost>,
     /// The path tree's index of the layer's first state.
     pub first_node: usize,
     /// The number of sources in each round. It does not depend on the threads, and so nor does the result.
     pub round_len: usize,
-    pub filter: Filter<P::Cost, MAXIMIZES>,
+    pub filter: Filter<O>,
     /// Charges for the heap memory of a candidate, as the backend measures it.
     pub charge_heap: ChargeHeap<P>,
     /// About the most bytes that the candidates of a round take.
@@ -47,16 +46,16 @@ pub struct Sources<'a, P: Weighted, const MAXIMIZES: bool> {
 }
 
 /// Calls the user's bound, and fills rounds on one thread or on many.
-pub trait Expander<P: Weighted, const MAXIMIZES: bool> {
+pub trait Expander<P: Weighted, O: Objective<Cost = P::Cost>> {
     fn evaluate(&mut self, state: &P::State) -> P::Cost;
 
     /// Fills the first `rounds` from the first of `indexes`, and returns how many it has filled.
     #[inline]
     fn expand(
         &mut self,
-        sources: &Sources<'_, P, MAXIMIZES>,
+        sources: &Sources<'_, P, O>,
         indexes: Range<usize>,
-        rounds: &mut alloc::vec::Vec<Round<P, MAXIMIZES>>,
+        rounds: &mut alloc::vec::Vec<Round<P, O>>,
         context: &mut Context<'_>,
     ) -> Result<usize, Abort> {
         rounds[0].generate(sources, indexes, &mut |state| self.evaluate(state), context).map(|()| 1)
@@ -67,7 +66,7 @@ pub trait Expander<P: Weighted, const MAXIMIZES: bool> {
 #[derive(Debug)]
 pub struct Serial<F>(pub F);
 
-impl<P: Weighted, F: FnMut(&P::State) -> P::Cost, const MAXIMIZES: bool> Expander<P, MAXIMIZES>
+impl<P: Weighted, F: FnMut(&P::State) -> P::Cost, O: Objective<Cost = P::Cost>> Expander<P, O>
     for Serial<F>
 {
     #[inline(always)]
@@ -78,8 +77,8 @@ impl<P: Weighted, F: FnMut(&P::State) -> P::Cost, const MAXIMIZES: bool> Expande
 
 /// No two rounds share a cache line.
 #[repr(align(128))]
-pub struct Round<P: Weighted, const MAXIMIZES: bool> {
-    pub candidates: Buffer<Candidate<P::State, Score<P::Cost, MAXIMIZES>>>,
+pub struct Round<P: Weighted, O: Objective<Cost = P::Cost>> {
+    pub candidates: Buffer<Candidate<P::State, Score<O>>>,
     pub sums: LayerSums<P::Cost>,
     /// The first of the best goals that beat the incumbent, with its value.
     pub goal: Option<(PathNode, P::Cost)>,
@@ -90,7 +89,7 @@ pub struct Round<P: Weighted, const MAXIMIZES: bool> {
     pub heap_use: HeapUse,
 }
 
-impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
+impl<P: Weighted, O: Objective<Cost = P::Cost>> Round<P, O> {
     pub fn new() -> Self {
         Self {
             candidates: Buffer::new(),
@@ -106,7 +105,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
         &mut self,
         problem: &P,
         starts: &[P::State],
-        mut filter: Filter<P::Cost, MAXIMIZES>,
+        mut filter: Filter<O>,
         evaluate: &mut impl FnMut(&P::State) -> P::Cost,
         context: &Context<'_>,
     ) -> Result<(), Abort> {
@@ -129,7 +128,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
     #[inline(never)]
     pub fn generate(
         &mut self,
-        sources: &Sources<'_, P, MAXIMIZES>,
+        sources: &Sources<'_, P, O>,
         indexes: Range<usize>,
         evaluate: &mut impl FnMut(&P::State) -> P::Cost,
         context: &mut Context<'_>,
@@ -195,7 +194,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
         problem: &P,
         (state, g): (P::State, P::Cost),
         node: PathNode,
-        filter: &mut Filter<P::Cost, MAXIMIZES>,
+        filter: &mut Filter<O>,
         evaluate: &mut impl FnMut(&P::State) -> P::Cost,
         context: &Context<'_>,
     ) -> Result<(), Abort> {
@@ -205,20 +204,20 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
             return self.record_cut_off(g, || evaluate(&state) >= Cost::MAX, context);
         }
         if problem.is_goal(&state) {
-            if !MAXIMIZES && filter.is_bound {
+            if !O::MAXIMIZES && filter.is_bound {
                 evaluate_lower_bound(problem, &state, evaluate)?;
             }
             if filter.beats_incumbent(g) {
                 filter.incumbent = Some(g);
                 self.goal = Some((node, g));
             }
-            if !MAXIMIZES {
+            if !O::MAXIMIZES {
                 return Ok(());
             }
         }
         let h = match validate_heuristic_value(evaluate(&state))? {
             Some(h) => h,
-            None if MAXIMIZES => Cost::MAX,
+            None if O::MAXIMIZES => Cost::MAX,
             None => return Ok(()),
         };
         let score = Score { g, f: g.plus(h), edge: node.edge };
@@ -238,7 +237,7 @@ impl<P: Weighted, const MAXIMIZES: bool> Round<P, MAXIMIZES> {
     ) -> Result<(), Abort> {
         let is_too_deep = g.to_depth() > context.limits.max_depth;
         let error = if is_too_deep { Limit::Depth.into() } else { Error::CostOverflow };
-        if MAXIMIZES {
+        if O::MAXIMIZES {
             return Err(error.into());
         }
         if !is_dead_end() {

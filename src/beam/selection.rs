@@ -3,30 +3,28 @@
 use core::cmp::Ordering::{Equal, Greater, Less};
 
 use super::round::Source;
-use super::score::{Filter, Score, is_better};
-use crate::arena::{Arena, Batch, Link};
+use super::score::{Filter, Objective, Score};
+use crate::arena::{Arena, Batch, Indexer, Link};
 use crate::context::Context;
 use crate::error::Abort;
-use crate::indexing::StateKeys;
 use crate::memory::Buffer;
-use crate::problem::{Weighted, compare};
+use crate::problem::compare;
+use crate::state_table::StateTable;
 use crate::state_table::TieRule;
 
 /// Selecting among fewer candidates would not repay its overhead.
 const MIN_SURPLUS: usize = 32;
 
-type ScoreOf<P, const MAXIMIZES: bool> = Score<<P as Weighted>::Cost, MAXIMIZES>;
-
-pub struct Selection<P: Weighted, B, const MAXIMIZES: bool> {
+pub struct Selection<S, O: Objective, B> {
     /// The parent in each link is a node of the path tree. A dominated candidate is closed.
-    pub arena: Arena<P::State, ScoreOf<P, MAXIMIZES>, B>,
-    pub batch: Batch<P::State, ScoreOf<P, MAXIMIZES>>,
+    pub arena: Arena<S, Score<O>, B>,
+    pub batch: Batch<S, Score<O>>,
     /// The `f`, the `g` and the id of each live candidate.
-    ranking: Buffer<(P::Cost, P::Cost, u32)>,
+    ranking: Buffer<(O::Cost, O::Cost, u32)>,
 }
 
-impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMIZES> {
-    pub fn new(mut arena: Arena<P::State, ScoreOf<P, MAXIMIZES>, B>) -> Self {
+impl<S: Clone + Eq, O: Objective, B: StateTable<S>> Selection<S, O, B> {
+    pub fn new(mut arena: Arena<S, Score<O>, B>) -> Self {
         if let Some(fronts) = &mut arena.table.fronts {
             fronts.tie_rule = TieRule::AlwaysPrune;
         }
@@ -37,13 +35,13 @@ impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMI
     #[inline]
     pub fn insert_batch(
         &mut self,
-        problem: &P,
+        indexer: &impl Indexer<S, B>,
         width: usize,
-        filter: &mut Filter<P::Cost, MAXIMIZES>,
+        filter: &mut Filter<O>,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let old_len = self.arena.len();
-        self.arena.insert_batch(problem, &mut self.batch, context)?;
+        self.arena.insert_batch(indexer, &mut self.batch, context)?;
         context.count_states((self.arena.len() - old_len) as u64)?;
         let len = self.arena.len();
         let dominated_count =
@@ -52,7 +50,7 @@ impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMI
             || dominated_count > MIN_SURPLUS + len / 3
         {
             self.close_losers(width, filter, context)?;
-            self.arena.retain(problem, |_, link| !link.is_closed(), context)?;
+            self.arena.retain(indexer, |_, link| !link.is_closed(), context)?;
         }
         Ok(())
     }
@@ -63,7 +61,7 @@ impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMI
     pub fn close_losers(
         &mut self,
         width: usize,
-        filter: &mut Filter<P::Cost, MAXIMIZES>,
+        filter: &mut Filter<O>,
         context: &Context<'_>,
     ) -> Result<usize, Abort> {
         let Self { arena, ranking, .. } = self;
@@ -87,8 +85,7 @@ impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMI
         }
         drop(appender);
         // The earlier arrival wins a tie.
-        let to_score =
-            |&(f, g, _): &(P::Cost, P::Cost, u32)| Score::<_, MAXIMIZES> { g, f, edge: 0 };
+        let to_score = |&(f, g, _): &(O::Cost, O::Cost, u32)| Score::<O> { g, f, edge: 0 };
         let (_, best_dropped, _) = ranking.select_nth_unstable_by(width, |a, b| {
             let is_less =
                 to_score(a).outranks(to_score(b)) | (a.0 == b.0) & (a.1 == b.1) & (a.2 < b.2);
@@ -108,17 +105,14 @@ impl<P: Weighted, B: StateKeys<P>, const MAXIMIZES: bool> Selection<P, B, MAXIMI
 
 /// Orders a full layer roughly by `f`. Expanding the best first soon gives a strict threshold, so that
 /// few successors are stored (benchmark row "beam, width 10,000").
-pub fn move_best_to_front<P: Weighted, const MAXIMIZES: bool>(
-    mut layer: &mut [Source<P, MAXIMIZES>],
-) {
+pub fn move_best_to_front<S, O: Objective>(mut layer: &mut [Source<S, O>]) {
     while layer.len() > MIN_SURPLUS {
         let mut sample = [1, 2, 3].map(|quarter| layer[layer.len() / 4 * quarter].1.g().f);
         sample.sort_unstable_by(|a, b| compare(a, b));
         let mut better_count = 0;
         for index in 0..layer.len() {
             layer.swap(better_count, index);
-            better_count +=
-                usize::from(is_better::<_, MAXIMIZES>(layer[better_count].1.g().f, sample[1]));
+            better_count += usize::from(O::is_better(layer[better_count].1.g().f, sample[1]));
         }
         let len = better_count.min(layer.len() / 4 * 3);
         layer = &mut layer[..len];

@@ -7,7 +7,7 @@ use core::hash::Hash;
 
 use super::Checked;
 use crate::algorithms::dijkstra::dijkstra;
-use crate::beam::is_better;
+use crate::beam::{Objective, Optimum};
 use crate::error::{Error, Fault, Limit};
 use crate::problem::{
     Cost, SearchProblem, Weighted, certainly_exceeds, from_weighted_fn, hash_dominance_key,
@@ -32,7 +32,7 @@ fn compute_best_totals<C: Cost, const MAXIMIZES: bool>(
     let mut edge_count = 0;
     loop {
         for (node, total) in offers.drain(..) {
-            if totals[node].is_none_or(|best| is_better::<C, MAXIMIZES>(total, best)) {
+            if totals[node].is_none_or(|best| Optimum::<C, MAXIMIZES>::is_better(total, best)) {
                 totals[node] = Some(total);
                 if !core::mem::replace(&mut is_queued[node], true) {
                     queue.push_back((node, edge_count));
@@ -178,11 +178,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
         for (from, state) in self.checked_states().iter().enumerate() {
             graph.goals.extend(self.problem.is_goal(state).then_some(from));
             for (_, next, cost) in self.collect_weighted_moves(state) {
-                require!(
-                    cost >= Cost::ZERO,
-                    InvalidCost,
-                    "{state:?} leads to {next:?} for {cost:?}"
-                );
+                require!(cost.is_valid(), InvalidCost, "{state:?} leads to {next:?} for {cost:?}");
                 if let Some(to) = self.find_id(&next) {
                     graph.outgoing[from].push((to, cost));
                     graph.incoming[to].push((from, cost));
@@ -241,7 +237,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
             let Some((to_a, to_b)) = from_start[a].zip(from_start[b]) else { return Ok(()) };
             let through_a = optimistic[a].map(|total| to_a.plus(total));
             let through_b = known[b].map(|total| to_b.plus(total));
-            let is_pruned = !is_better::<_, MAXIMIZES>(to_b, to_a)
+            let is_pruned = !Optimum::<_, MAXIMIZES>::is_better(to_b, to_a)
                 && self.problem.dominates(&states[a], &states[b]);
             require!(
                 !(is_pruned && self.is_clearly_better::<MAXIMIZES>(through_b, through_a)),
