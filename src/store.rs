@@ -107,7 +107,7 @@ impl<P: Ranked, B: RankedBackend<P>> GoalTable<P, B> {
     ///
     /// # Complexity
     /// A breadth-first search of the whole problem on one thread, which takes about as long as
-    /// building the table, with 2 to 5 bits of temporary memory for each rank.
+    /// building the table, with 3.125 bits of temporary memory for each rank.
     /// [`open_unverified`](Self::open_unverified) skips that search.
     ///
     /// # Errors

@@ -30,6 +30,8 @@ pub struct RankFrontier<S = ()> {
     /// The packed rank array.
     words: Buffer<u64>,
     width: Width,
+    /// Whether paths will be found by following edges from either end, as two bits per rank require.
+    pub(crate) needs_two_way_edges: bool,
     /// The last layer consists of the first `layer_len` ranks of this list. If the layer is longer
     /// than the list, its remaining ranks are the set bits of `bitmap`.
     layer_list: Buffer<u64>,
@@ -70,6 +72,7 @@ impl<S> RankFrontier<S> {
         Ok(Self {
             words: Buffer::zeroed(entry_words, budget)?,
             width,
+            needs_two_way_edges: width == Width::TWO_BITS,
             layer_list: Buffer::zeroed(list_words, budget)?,
             bitmap: Buffer::zeroed(bitmap_words, budget)?,
             next_list: Buffer::zeroed(list_words, budget)?,
@@ -88,6 +91,18 @@ impl<S> RankFrontier<S> {
 
     fn listed_len(&self) -> usize {
         self.layer_len.min(self.layer_list.len() as u64) as usize
+    }
+
+    /// The ranks of the last layer.
+    pub(crate) fn list_ranks(&self) -> impl Iterator<Item = u64> {
+        let words = (0..).step_by(64).zip(self.bitmap.iter());
+        let spilled = words
+            .flat_map(|(first, word)| iterate_set_bits(word.get()).map(move |bit| first + bit));
+        self.layer_list[..self.listed_len()]
+            .iter()
+            .copied()
+            .chain(spilled)
+            .take(self.layer_len as usize)
     }
 
     /// Doubles the width of every entry. Both arrays are charged to `budget` during the copy.
@@ -152,6 +167,7 @@ impl<S> RankFrontier<S> {
             next_list: view_words(&mut self.next_list),
             next_list_len: W::default(),
             is_bottom_up,
+            needs_two_way_edges: self.needs_two_way_edges,
             audits_every_state,
             stop_at_goal: stop.at_goal,
             stop_on_meeting: stop.on_meeting.map(Self::entries),
@@ -222,11 +238,7 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
     }
 
     fn layer<'a>(&'a self, problem: &'a P) -> impl Iterator<Item = P::State> + 'a {
-        let words = (0..).step_by(64).zip(self.bitmap.iter());
-        let spilled = words
-            .flat_map(|(first, word)| iterate_set_bits(word.get()).map(move |bit| first + bit));
-        let ranks = self.layer_list[..self.listed_len()].iter().copied().chain(spilled);
-        (ranks.take(self.layer_len as usize)).map(|rank| problem.unrank(rank))
+        self.list_ranks().map(|rank| problem.unrank(rank))
     }
 
     fn state(&self, problem: &P, node: Node) -> P::State {

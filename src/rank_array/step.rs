@@ -90,6 +90,7 @@ pub struct Step<'a, P, D, W> {
     /// Whether to search from each unvisited rank for a neighbor in the frontier, instead of from
     /// the frontier for unvisited neighbors.
     pub is_bottom_up: bool,
+    pub needs_two_way_edges: bool,
     pub audits_every_state: bool,
     pub stop_at_goal: bool,
     /// The entries of the opposite side of a bidirectional search.

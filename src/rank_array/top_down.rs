@@ -52,7 +52,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
                         ranks.check_capacity()
                     },
                 );
-                if P::MAY_DROP_EDGES && entries.width == Width::TWO_BITS {
+                if P::MAY_DROP_EDGES && self.needs_two_way_edges {
                     require_two_way_edges(problem, self.direction, state)?;
                     for_each_neighbor(problem, Forward, state, &mut visit)?;
                 } else {
