@@ -16,7 +16,7 @@ use crate::arena::{Arena, Batch};
 use crate::context::Context;
 use crate::direction::Direction;
 use crate::error::{Abort, Limit};
-use crate::frontier::{Frontier, Node, Retention, StopCondition};
+use crate::frontier::{Frontier, Retention, StateHandle, StopCondition};
 use crate::problem::{SearchProblem, is_undirected};
 
 /// Removing fewer old states than this is not worth moving the others.
@@ -93,7 +93,7 @@ impl<P: SearchProblem, B: StateKeys<P>> ArenaFrontier<P, B> {
         problem: &P,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let new_states = &self.arena.states()[self.layer.end..];
         let within_limits =
             &new_states[..context.remaining_capacity().min(new_states.len() as u64) as usize];
@@ -107,11 +107,11 @@ impl<P: SearchProblem, B: StateKeys<P>> ArenaFrontier<P, B> {
         &mut self,
         stop_index: Option<usize>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Limit> {
+    ) -> Result<Option<StateHandle>, Limit> {
         let first_id = self.layer.end;
         self.layer.end = stop_index.map_or(self.arena.len(), |index| first_id + index + 1);
         context.count_states((self.layer.end - first_id) as u64)?;
-        Ok(stop_index.map(|index| (first_id + index) as Node))
+        Ok(stop_index.map(|index| (first_id + index) as StateHandle))
     }
 
     /// The index of the first of `states` that meets `stop`.
@@ -173,7 +173,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Frontier<P> for ArenaFrontier<P, B> {
         problem: &P,
         state: P::State,
         context: &mut Context<'_>,
-    ) -> Result<Node, Abort> {
+    ) -> Result<StateHandle, Abort> {
         let lookup = self.arena.insert_root(problem, state, (), context)?;
         self.layer.end = self.arena.len();
         context.count_states(lookup.is_new.into())?;
@@ -187,7 +187,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Frontier<P> for ArenaFrontier<P, B> {
         direction: impl Direction<P, Cost = ()>,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let mut unexpanded = self.begin_layer(problem, context)?;
         let mut stop_node = None;
         while !unexpanded.is_empty() && stop_node.is_none() {
@@ -211,19 +211,19 @@ impl<P: SearchProblem, B: StateKeys<P>> Frontier<P> for ArenaFrontier<P, B> {
         self.arena.states()[self.layer_ids()].iter().cloned()
     }
 
-    fn state(&self, _: &P, node: Node) -> P::State {
+    fn state(&self, _: &P, node: StateHandle) -> P::State {
         self.arena.state(node as u32).clone()
     }
 
-    fn find(&self, problem: &P, state: &P::State) -> Result<Option<Node>, Abort> {
-        Ok(self.arena.find_id(problem, state)?.map(Node::from))
+    fn find(&self, problem: &P, state: &P::State) -> Result<Option<StateHandle>, Abort> {
+        Ok(self.arena.find_id(problem, state)?.map(StateHandle::from))
     }
 
     #[inline]
     fn trace(
         &self,
         _: &P,
-        node: Node,
+        node: StateHandle,
         _: &[P::State],
         path: &mut Vec<P::State>,
     ) -> Result<(), Abort> {

@@ -15,7 +15,7 @@ use crate::arena::ExpansionOptions;
 use crate::arena_frontier::{ArenaFrontier, ArenaTable};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
-use crate::frontier::{Frontier, LayerExecutor, Retention, Table};
+use crate::frontier::{Frontier, GoalDistances, LayerExecutor, Retention};
 use crate::indexing::StateKeys;
 use crate::indexing::StateMetrics;
 use crate::indexing::create_arena;
@@ -31,7 +31,7 @@ use crate::state_table::{Hashed, StateIndex, TablePool};
 )]
 pub trait HoldsTable<P: SearchProblem> {
     #[doc(hidden)]
-    type Table: Table<P>;
+    type Table: GoalDistances<P>;
 }
 
 /// A backend that can search `P`: [`Hashed`], [`Dense`](crate::Dense), [`TwoBit`] or any [`StateIndex`].
@@ -88,7 +88,7 @@ impl<P: SearchProblem, B> StoresStates<P> for B where
 {
 }
 
-/// A way to run breadth-first searches of `P` on `B`: [`OneThread`](crate::OneThread) for all.
+/// A way to run breadth-first searches of `P` on `B`: [`OneThread`](crate::generic::OneThread) for all.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot run a search of `{P}` on `{B}`",
     note = "threads need a `Sync` problem and `Send + Sync` states, and do not serve `Fingerprinted`",

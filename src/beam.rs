@@ -60,7 +60,7 @@ pub type Report<'a, P> = Option<&'a mut dyn FnMut(&IncumbentOf<P>)>;
 
 /// Which search the loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Plan {
+pub enum BeamPlan {
     /// Wider and wider iterations, under a true bound.
     Complete,
     /// One iteration of this width.
@@ -72,7 +72,7 @@ pub enum Plan {
 pub struct Beam<'a, P: Weighted, B, E, O: Objective<Cost = P::Cost>> {
     problem: &'a P,
     starts: &'a [P::State],
-    plan: Plan,
+    plan: BeamPlan,
     expander: E,
     rounds: Vec<Round<P, O>>,
     /// The most candidates that any round has had.
@@ -105,7 +105,7 @@ where
     pub fn new(
         problem: &'a P,
         starts: &'a [P::State],
-        plan: Plan,
+        plan: BeamPlan,
         expander: E,
         [candidates, history]: [Arena<P::State, Score<O>, B>; 2],
     ) -> Self {
@@ -122,7 +122,11 @@ where
             layer_heap: HeapUse::default(),
             sums: Default::default(),
             tree: PathTree::default(),
-            filter: Filter { is_bound: plan == Plan::Complete, incumbent: None, threshold: None },
+            filter: Filter {
+                is_bound: plan == BeamPlan::Complete,
+                incumbent: None,
+                threshold: None,
+            },
             best_dropped: None,
             bound: if O::MAXIMIZES { Cost::MAX } else { Cost::ZERO },
             greatest_depth: 0,
@@ -148,7 +152,7 @@ where
         if result.is_ok()
             || is_limit
                 && self.filter.incumbent.is_some()
-                && !matches!(self.plan, Plan::FirstGoal(_))
+                && !matches!(self.plan, BeamPlan::FirstGoal(_))
         {
             self.update_incumbent(&mut report)?;
         } else {
@@ -180,8 +184,8 @@ where
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         let mut width = match self.plan {
-            Plan::Complete => 1,
-            Plan::Fixed(width) | Plan::FirstGoal(width) => width,
+            BeamPlan::Complete => 1,
+            BeamPlan::Fixed(width) | BeamPlan::FirstGoal(width) => width,
         };
         loop {
             let is_finished = self.run_iteration(width, report, context)?;
@@ -190,7 +194,10 @@ where
                 if width >= MIN_CUTOFF_WIDTH && self.is_beyond_max_cost() {
                     self.best_dropped = None;
                 }
-                if self.plan != Plan::Complete || self.best_dropped.is_none() || self.is_proven() {
+                if self.plan != BeamPlan::Complete
+                    || self.best_dropped.is_none()
+                    || self.is_proven()
+                {
                     return Ok(());
                 }
                 width = width.saturating_mul(WIDTH_FACTOR);
@@ -229,7 +236,7 @@ where
             }
             self.begin_layer(width, context)?;
             self.greatest_depth = self.greatest_depth.max(depth);
-            // Building a solution takes time in proportion to its depth, which the search must repay.
+            // Building a solution takes time in proportion to its depth, which the search must amortize.
             if report.is_some()
                 && (context.stats.expanded - last_report) * DEPTH_PER_EXPANSION >= depth as u64
             {
@@ -237,7 +244,7 @@ where
                 self.update_incumbent(report)?;
             }
             let has_first_goal =
-                matches!(self.plan, Plan::FirstGoal(_)) && self.filter.incumbent.is_some();
+                matches!(self.plan, BeamPlan::FirstGoal(_)) && self.filter.incumbent.is_some();
             if self.layer.is_empty() || has_first_goal || self.is_proven() {
                 break;
             }
@@ -248,7 +255,8 @@ where
             {
                 return Ok(false);
             }
-            if self.plan == Plan::Complete && depth > width.saturating_mul(MAX_DEPTH_PER_WIDTH) {
+            if self.plan == BeamPlan::Complete && depth > width.saturating_mul(MAX_DEPTH_PER_WIDTH)
+            {
                 self.best_dropped = Some(self.bound);
                 break;
             }
@@ -263,7 +271,7 @@ where
         self.sums.swap(0, 1);
         self.sums[1].clear();
         let Self { selection, layer, tree, filter, problem, .. } = self;
-        let count = selection.close_losers(width, filter, context)?;
+        let count = selection.close_unselected(width, filter, context)?;
         if tree.nodes.len() + count >= NO_PARENT as usize {
             return Err(Error::TooManyStates.into());
         }

@@ -31,7 +31,7 @@ use crate::state_table::Lookup;
 
 /// What one call of `advance` has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum Advance {
     Expanded,
     /// This state is a target whose turn has come. It is closed, but has not been expanded.
     Target(u32),
@@ -153,12 +153,12 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         mut is_target: impl FnMut(u32, &P::State, P::Cost) -> bool,
         max_count: usize,
         context: &mut Context<'_>,
-    ) -> Result<Step, Abort> {
+    ) -> Result<Advance, Abort> {
         let mut source = None;
         if self.sources.is_empty() {
-            let Some((id, g)) = self.pop(context)? else { return Ok(Step::Exhausted) };
+            let Some((id, g)) = self.pop(context)? else { return Ok(Advance::Exhausted) };
             if is_target(id, self.arena.state(id), g) {
-                return Ok(Step::Target(id));
+                return Ok(Advance::Target(id));
             }
             let is_batched = <P as Indexer<_, B>>::IS_EXACT
                 && self.arena.len() > self.sizer.max_scalar_count
@@ -178,7 +178,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
             Some(source) => self.expand_state(problem, direction, source, priority, context)?,
             None => self.expand_sources(problem, direction, priority, max_count, context)?,
         }
-        Ok(Step::Expanded)
+        Ok(Advance::Expanded)
     }
 
     /// A float's rounding error decides whether it is within a bound.
@@ -251,9 +251,9 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
                 usize::MAX,
                 context,
             )? {
-                Step::Expanded => {}
-                Step::Target(id) => return Ok(Some(id)),
-                Step::Exhausted => return self.require_complete().map(|()| None),
+                Advance::Expanded => {}
+                Advance::Target(id) => return Ok(Some(id)),
+                Advance::Exhausted => return self.require_complete().map(|()| None),
             }
         }
     }
@@ -441,7 +441,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
         Ok(id)
     }
 
-    /// After `Step::Exhausted`, fails unless the search has expanded every state that it can reach.
+    /// After `Advance::Exhausted`, fails unless the search has expanded every state that it can reach.
     #[inline]
     pub fn require_complete(&self) -> Result<(), Error> {
         if !self.open.has_cut_off {

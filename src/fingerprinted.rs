@@ -8,7 +8,7 @@ use crate::arena::{Arena, ExpansionOptions, Indexer, Link};
 use crate::context::{Context, HeapUse, MemoryBudget};
 use crate::direction::{Direction, Forward};
 use crate::error::{Abort, Fault, Limit};
-use crate::frontier::{Frontier, Node, StopCondition, Table};
+use crate::frontier::{Frontier, GoalDistances, StateHandle, StopCondition};
 use crate::indexing::StateMetrics;
 use crate::memory::{Buffer, prefetch, prefetch_heap};
 use crate::path::Found;
@@ -221,7 +221,7 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
         problem: &P,
         state: P::State,
         context: &mut Context<'_>,
-    ) -> Result<Node, Abort> {
+    ) -> Result<StateHandle, Abort> {
         context.deadline.tick()?;
         let state = canonicalize_state(problem, state);
         let fingerprint = self.fingerprinter.compute_fingerprint(&state);
@@ -240,7 +240,7 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
         direction: impl Direction<P, Cost = ()>,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         require_forward(direction);
         self.queue.remove_first(core::mem::take(&mut self.expanded_count));
         self.depth += 1;
@@ -288,19 +288,19 @@ impl<P: SearchProblem<State: Hash>> Frontier<P> for FingerprintFrontier<P::State
         self.queue[self.expanded_count..].iter().flatten().cloned()
     }
 
-    fn state(&self, _: &P, node: Node) -> P::State {
+    fn state(&self, _: &P, node: StateHandle) -> P::State {
         self.get_state(node as u32).expect("the node is in the last layer").clone()
     }
 
-    fn find(&self, _: &P, state: &P::State) -> Result<Option<Node>, Abort> {
+    fn find(&self, _: &P, state: &P::State) -> Result<Option<StateHandle>, Abort> {
         let fingerprint = Fingerprinter::default().compute_fingerprint(state);
-        Ok(self.seen.find_id(FINGERPRINTS, &fingerprint)?.map(Node::from))
+        Ok(self.seen.find_id(FINGERPRINTS, &fingerprint)?.map(StateHandle::from))
     }
 
     fn trace(
         &self,
         problem: &P,
-        node: Node,
+        node: StateHandle,
         _: &[P::State],
         path: &mut Vec<P::State>,
     ) -> Result<(), Abort> {
@@ -333,7 +333,7 @@ fn require_forward<P: SearchProblem, D: Direction<P>>(_: D) {
 #[derive(Debug)]
 pub enum NoTable {}
 
-impl<P: SearchProblem> Table<P> for NoTable {
+impl<P: SearchProblem> GoalDistances<P> for NoTable {
     fn distance(&self, _: &P, _: &P::State) -> Option<u64> {
         match *self {}
     }

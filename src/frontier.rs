@@ -33,11 +33,11 @@ impl<F> StopCondition<'_, F> {
 }
 
 /// A frontier's own identifier for one of its states: an id or a rank.
-pub type Node = u64;
+pub type StateHandle = u64;
 
 /// One side of a breadth-first search: its last layer, and as much as it keeps of the others.
 pub trait Frontier<P: SearchProblem>: Sized {
-    type Table: Table<P>;
+    type Table: GoalDistances<P>;
 
     /// Whether it keeps the emitted states themselves, and not only their ranks.
     const STORES_STATES: bool = false;
@@ -48,7 +48,7 @@ pub trait Frontier<P: SearchProblem>: Sized {
         problem: &P,
         state: P::State,
         context: &mut Context<'_>,
-    ) -> Result<Node, Abort>;
+    ) -> Result<StateHandle, Abort>;
 
     /// Builds the next layer, or enough of it to return a state that meets `stop`.
     fn advance(
@@ -57,7 +57,7 @@ pub trait Frontier<P: SearchProblem>: Sized {
         direction: impl Direction<P, Cost = ()>,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort>;
+    ) -> Result<Option<StateHandle>, Abort>;
 
     /// The distance of the last layer from the first.
     fn depth(&self) -> u64;
@@ -66,17 +66,17 @@ pub trait Frontier<P: SearchProblem>: Sized {
 
     fn layer<'a>(&'a self, problem: &'a P) -> impl Iterator<Item = P::State> + 'a;
 
-    fn state(&self, problem: &P, node: Node) -> P::State;
+    fn state(&self, problem: &P, node: StateHandle) -> P::State;
 
     /// Finds a state of the last layer. Earlier ones may have been evicted.
-    fn find(&self, problem: &P, state: &P::State) -> Result<Option<Node>, Abort>;
+    fn find(&self, problem: &P, state: &P::State) -> Result<Option<StateHandle>, Abort>;
 
     /// Appends the states from `node`, which is in the last layer, back to layer 0. `starts` are
     /// those of a forward side.
     fn trace(
         &self,
         problem: &P,
-        node: Node,
+        node: StateHandle,
         starts: &[P::State],
         path: &mut Vec<P::State>,
     ) -> Result<(), Abort>;
@@ -96,7 +96,7 @@ pub trait Frontier<P: SearchProblem>: Sized {
         problem: &P,
         starts: &[P::State],
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let mut goal_node = None;
         for start in starts {
             let node = self.seed(problem, start.clone(), context)?;
@@ -125,7 +125,7 @@ pub fn for_each_goal<P: KnownGoals>(
 }
 
 /// The distance to a goal from each state that has one.
-pub trait Table<P: SearchProblem> {
+pub trait GoalDistances<P: SearchProblem> {
     fn distance(&self, problem: &P, state: &P::State) -> Option<u64>;
 
     fn solve(&self, problem: &P, state: P::State) -> Found<P>;
@@ -144,7 +144,7 @@ pub trait LayerExecutor<P: SearchProblem, F: Frontier<P>> {
         direction: impl Direction<P, Cost = ()> + Send + Sync,
         stop: &StopCondition<'_, F>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         frontier.advance(problem, direction, stop, context)
     }
 
@@ -162,7 +162,7 @@ pub trait LayerExecutor<P: SearchProblem, F: Frontier<P>> {
         direction: impl Direction<P, Cost = ()> + Send + Sync,
         stop: &StopCondition<'_, F>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         context.begin_layer()?;
         let stop_node = self.advance(frontier, problem, direction, stop, context)?;
         context.stats.depth += u64::from(frontier.layer_len() > 0);

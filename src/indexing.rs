@@ -8,7 +8,7 @@ use crate::error::{Abort, Limit};
 use crate::hash::short_hash;
 use crate::problem::{Ranked, SearchProblem, checked_rank, hash_dominance_key};
 use crate::state_table::{
-    Dense, DominanceRule, Fronts, Hashed, Lookup, SATURATED_KEY, StateIndex, StateTable, Table,
+    Dense, DominanceRule, Fronts, Hashed, IdTable, Lookup, SATURATED_KEY, StateIndex, StateTable,
     TablePool, estimate_from_hash,
 };
 
@@ -160,7 +160,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
     const IS_EXACT: bool = !P::HAS_DOMINANCE;
 
     #[inline(always)]
-    fn compute_key(&self, table: &Table<B>, state: &P::State) -> u64 {
+    fn compute_key(&self, table: &IdTable<B>, state: &P::State) -> u64 {
         if P::HAS_DOMINANCE {
             hash_dominance_key(self, state).into()
         } else {
@@ -174,7 +174,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
     }
 
     #[inline(always)]
-    fn create_prefetcher(table: &Table<B>) -> impl Fn(u64, &P::State) {
+    fn create_prefetcher(table: &IdTable<B>) -> impl Fn(u64, &P::State) {
         let prefetch_entry = B::create_prefetcher(table);
         move |key, state| match &table.fronts {
             Some(fronts) if P::HAS_DOMINANCE => fronts.prefetch_key(key as u32),
@@ -185,7 +185,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
     #[inline(always)]
     fn find_id(
         &self,
-        table: &Table<B>,
+        table: &IdTable<B>,
         state: &P::State,
         states: &[P::State],
     ) -> Result<Option<u32>, Abort> {
@@ -203,7 +203,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
     #[inline(always)]
     fn find_or_insert<C: Copy + PartialOrd>(
         &self,
-        table: &mut Table<B>,
+        table: &mut IdTable<B>,
         (key, state, link): (u64, &P::State, Link<C>),
         states: &[P::State],
         links: &mut [Link<C>],

@@ -141,8 +141,6 @@ pub use search::Search;
 pub use state_table::{Dense, Hashed, StateIndex, Visited};
 #[cfg(feature = "store")]
 pub use store::{Borrowed, StoreError};
-#[doc(hidden)]
-pub use {adaptors::*, generic::*};
 
 /// The types that closures and adaptors return. Name one only to store a problem in a struct.
 pub mod adaptors {

@@ -6,9 +6,9 @@
 mod atomics;
 mod block;
 mod buffer;
-mod mailbox;
 mod paused_context;
 mod prefetch;
+mod shared_slot;
 
 use alloc::vec::Vec;
 
@@ -17,11 +17,11 @@ pub use atomics::as_atomics;
 #[cfg(feature = "parallel")]
 pub use buffer::Part;
 pub use buffer::{Buffer, Drain, PairAppender};
-pub use mailbox::Mailbox;
 pub use paused_context::PausedContext;
 #[cfg(feature = "parallel")]
 pub use prefetch::prefetch_for_write;
 pub use prefetch::{prefetch, prefetch_heap};
+pub use shared_slot::SharedSlot;
 
 use crate::error::Limit;
 

@@ -63,9 +63,9 @@ impl Lookup {
 ///
 /// Public types hold a table without any bound on `B`, so this cannot be an associated type. Each
 /// backend uses one of the first three parts, and the others stay empty. Under a dominance rule, the
-/// Pareto fronts take its place.
+/// Pareto fronts replace that part.
 #[derive(Debug)]
-pub struct Table<B> {
+pub struct IdTable<B> {
     pub(crate) backend: B,
     hash_index: HashIndex,
     rank_index: RankIndex,
@@ -77,7 +77,7 @@ pub struct Table<B> {
     pub(crate) is_reused: bool,
 }
 
-impl<B> Table<B> {
+impl<B> IdTable<B> {
     fn new(backend: B) -> Self {
         Self {
             backend,
@@ -122,7 +122,7 @@ impl<B> Table<B> {
     }
 }
 
-/// The operations on a [`Table<Self>`]. A table stores only ids: `states` is the arena's array, in
+/// The operations on a [`IdTable<Self>`]. A table stores only ids: `states` is the arena's array, in
 /// which each id is an index.
 pub trait StateTable<S>: Sized {
     /// Whether keys and hashes distinguish states. Otherwise they are all 0.
@@ -130,13 +130,14 @@ pub trait StateTable<S>: Sized {
 
     /// Empties the table for a new query, and charges its memory to that query's `budget`. A table
     /// with a slot for each key gets `key_count` slots.
-    fn clear(table: &mut Table<Self>, key_count: u64, budget: &MemoryBudget) -> Result<(), Limit>;
+    fn clear(table: &mut IdTable<Self>, key_count: u64, budget: &MemoryBudget)
+    -> Result<(), Limit>;
 
     /// Grows the table towards a capacity of `id_count` ids, and returns the capacity so far. One
     /// call takes only microseconds, so that the caller can enforce a deadline. Unless the states are
     /// [small](is_small), `keys` holds the low half of each one's key.
     fn try_reserve(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         id_count: usize,
         states: &[S],
         keys: &[u32],
@@ -144,7 +145,7 @@ pub trait StateTable<S>: Sized {
     ) -> Result<usize, Limit>;
 
     fn find_id(
-        table: &Table<Self>,
+        table: &IdTable<Self>,
         key: u64,
         state: &S,
         states: &[S],
@@ -152,21 +153,22 @@ pub trait StateTable<S>: Sized {
 
     /// Finds the id of `state`, or else records `states.len()` for it. Capacity is reserved.
     fn find_or_insert(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         key: u64,
         state: &S,
         states: &[S],
     ) -> Result<Lookup, Abort>;
 
     /// No id below `id` will be looked up again.
-    fn evict_below(_table: &mut Table<Self>, _id: usize) {}
+    fn evict_below(_table: &mut IdTable<Self>, _id: usize) {}
 
     /// The arena has removed its first `removed_count` states, and numbers the other `states` from 0.
-    fn renumber(table: &mut Table<Self>, removed_count: usize, states: &[S]) -> Result<(), Limit>;
+    fn renumber(table: &mut IdTable<Self>, removed_count: usize, states: &[S])
+    -> Result<(), Limit>;
 
     /// Restores any evicted states, and frees the capacity beyond `states`. `try_reserve` finishes this.
     fn shrink_to_fit(
-        _table: &mut Table<Self>,
+        _table: &mut IdTable<Self>,
         _states: &[S],
         _budget: &MemoryBudget,
     ) -> Result<(), Limit> {
@@ -176,14 +178,14 @@ pub trait StateTable<S>: Sized {
     /// Creates a function with which threads can record the keys of consecutive new ids, from a given
     /// one. It returns false for a rank collision. Capacity is reserved. Without one, a single thread inserts.
     #[cfg(feature = "parallel")]
-    fn create_shared_inserter(_table: &mut Table<Self>) -> Option<SharedInserter<'_>> {
+    fn create_shared_inserter(_table: &mut IdTable<Self>) -> Option<SharedInserter<'_>> {
         None
     }
 
     /// Does on many threads what further calls of `try_reserve` would.
     #[cfg(feature = "parallel")]
     fn finish_growing(
-        _table: &mut Table<Self>,
+        _table: &mut IdTable<Self>,
         (_states, _keys): (&[S], &[u32]),
         _pool: WorkerPool<'_>,
         _context: &mut Context<'_>,
@@ -199,18 +201,18 @@ pub trait StateTable<S>: Sized {
     // table's fields in registers.
 
     /// Creates a function that starts to load the entry for a key and its state into the cache.
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S);
+    fn create_prefetcher(table: &IdTable<Self>) -> impl Fn(u64, &S);
 
     /// Creates a function from a key to the id that it probably has, without a comparison of states.
     /// The id is arbitrary for a new state.
-    fn create_id_guesser(_table: &Table<Self>) -> impl Fn(u64) -> u32 {
+    fn create_id_guesser(_table: &IdTable<Self>) -> impl Fn(u64) -> u32 {
         |_| 0
     }
 
     /// Creates a branchless `find_or_insert`. It may return `None` for any state, and leave that
     /// to `find_or_insert` itself.
     fn create_branchless_inserter(
-        _table: &mut Table<Self>,
+        _table: &mut IdTable<Self>,
     ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         |_, _, _| None
     }

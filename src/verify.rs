@@ -88,13 +88,13 @@ pub fn search_forward<P: SearchProblem, M: StateMetrics<P>>(
 
 type Emit<'a, S> = &'a mut dyn FnMut(S) -> ControlFlow<()>;
 
-struct Node<S> {
+struct VisitedState<S> {
     state: S,
     parent: Option<u32>,
 }
 
 struct ForwardSearch<'a, S> {
-    nodes: Buffer<Node<S>>,
+    nodes: Buffer<VisitedState<S>>,
     ids: IdSet,
     remaining_steps: u64,
     /// Whether a state was left out for `max_states`.
@@ -173,7 +173,7 @@ impl<S: Clone + Eq> ForwardSearch<'_, S> {
             Role::Intermediate => {
                 let budget = &self.context.budget;
                 budget.charge((self.estimate_heap_bytes)(&state))?;
-                self.nodes.push(Node { state, parent }, budget)?;
+                self.nodes.push(VisitedState { state, parent }, budget)?;
                 self.ids.reserve(1, budget)?;
                 self.ids.find_or_insert(hash, |_| false);
             }
@@ -217,8 +217,8 @@ pub fn relies_on_symmetry<P: SearchProblem>(
             || starts.iter().any(|start| problem.representative(start).is_some()))
 }
 
-/// The declaration to blame for a missed `path` to a goal.
-pub fn blame_symmetry<P: SearchProblem>(problem: &P, path: &[P::State]) -> Fault {
+/// The declaration to report for a missed `path` to a goal.
+pub fn report_symmetry<P: SearchProblem>(problem: &P, path: &[P::State]) -> Fault {
     let goal_check = path.last().map(|goal| check_goal_symmetry(problem, goal));
     let fault = if P::HAS_DOMINANCE { Fault::UnsoundDominance } else { Fault::AsymmetricMoves };
     goal_check.and_then(Result::err).unwrap_or(fault)
@@ -239,7 +239,7 @@ pub fn confirm_no_path<P: SearchProblem>(
         && let Some(path) =
             verify_with_forward_search(problem, starts, metrics, is_dead_end, context)?
     {
-        return Err(blame_symmetry(problem, &path).into());
+        return Err(report_symmetry(problem, &path).into());
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use escargot::format::Message;
 /// once per type, and the type's module identifies the case.
 const PRELUDE: &str = "
     #![allow(unused)]
-    use statewalk::*;
+    use statewalk::{adaptors::FromFn, *};
     struct OneWay;
     impl SearchProblem for OneWay {
         type State = u64;

@@ -21,9 +21,10 @@ use puzzles::{
     swaps::Swaps,
     tiles::{Board, Tiles},
 };
+use statewalk::generic::Executor;
 use statewalk::{
-    Backend, Dense, Error, Executor, GoalTable, Hashed, KnownGoals, Ranked, Search, SearchProblem,
-    Solution, Threads, TwoBit, bfs, from_fn,
+    Backend, Dense, Error, GoalTable, Hashed, KnownGoals, Ranked, Search, SearchProblem, Solution,
+    Threads, TwoBit, bfs, from_fn,
 };
 
 /// A stack of 9 pancakes that takes 9 flips or more.

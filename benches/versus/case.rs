@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use pathfinding::prelude as peer;
 use smallvec::SmallVec;
-use statewalk::{
-    Backend, KnownGoals, Search, SearchProblem, Solution, StoresStates, Weighted, WithGoal,
-};
+use statewalk::adaptors::WithGoal;
+use statewalk::{Backend, KnownGoals, Search, SearchProblem, Solution, StoresStates, Weighted};
 
 use crate::timing;
 

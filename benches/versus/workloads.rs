@@ -1,9 +1,8 @@
 //! The rows of the table.
 
 use fastrand::Rng;
-use statewalk::{
-    Backend, Dense, Hashed, Ranked, Search, SearchProblem, StoresStates, TwoBit, WithGoal,
-};
+use statewalk::adaptors::WithGoal;
+use statewalk::{Backend, Dense, Hashed, Ranked, Search, SearchProblem, StoresStates, TwoBit};
 
 use crate::case::{
     Case, all_shortest, astar, dijkstra, idastar, length, many_bfs, many_dbfs, queries, shared,

@@ -18,7 +18,8 @@ use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
 use puzzle::Puzzle;
 use puzzles::{cube::Cube, hanoi::Hanoi, pancakes::Pancakes, tiles::Tiles};
-use statewalk::{Dense, Executor, Hashed, Limits, Ranked, Search, Threads, TwoBit};
+use statewalk::generic::Executor;
+use statewalk::{Dense, Hashed, Limits, Ranked, Search, Threads, TwoBit};
 use support::progress;
 
 /// Counts the states at each distance from the solved state, and prints `depth count` for each.

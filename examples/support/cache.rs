@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use statewalk::{Dense, Executor, GoalTable, KnownGoals, Ranked, Search};
+use statewalk::generic::Executor;
+use statewalk::{Dense, GoalTable, KnownGoals, Ranked, Search};
 
 #[derive(clap::Args)]
 pub struct Cache {

@@ -92,7 +92,7 @@ struct RecordedEdge<C> {
 }
 
 /// The goals that A* has reached, and the edges that it has recorded.
-type Explored<C> = (Buffer<u32>, Buffer<RecordedEdge<C>>);
+type GoalsAndEdges<C> = (Buffer<u32>, Buffer<RecordedEdge<C>>);
 
 /// Runs A* until it has expanded every state that can be on a cheapest path.
 fn explore<P: Weighted, B: StateKeys<P>>(
@@ -101,7 +101,7 @@ fn explore<P: Weighted, B: StateKeys<P>>(
     heuristic: impl FnMut(&P::State) -> P::Cost,
     search: &mut BestFirst<P, B>,
     context: &mut Context<'_>,
-) -> Result<Explored<P::Cost>, Abort> {
+) -> Result<GoalsAndEdges<P::Cost>, Abort> {
     let mut priority = prioritize_by_heuristic(problem, heuristic);
     search.seed(problem, starts, &mut priority, context)?;
     let mut goals = Buffer::new();

@@ -6,7 +6,7 @@ use core::task::Poll;
 use super::astar::{build_path, build_solution};
 use crate::arena::ExpansionOptions;
 use crate::backend::StoresStates;
-use crate::best_first::{BestFirst, Priority, Step, evaluate_lower_bound};
+use crate::best_first::{Advance, BestFirst, Priority, evaluate_lower_bound};
 use crate::context::{Context, Progress, Stats};
 use crate::direction::WeightedForward;
 use crate::error::{Error, ErrorLatch};
@@ -144,10 +144,10 @@ where
                     max_count,
                     context,
                 )? {
-                    Step::Expanded if max_count == 0 => return Ok(Poll::Pending),
-                    Step::Expanded => {}
-                    Step::Target(id) => *goal = Poll::Ready(Some(id)),
-                    Step::Exhausted => {
+                    Advance::Expanded if max_count == 0 => return Ok(Poll::Pending),
+                    Advance::Expanded => {}
+                    Advance::Target(id) => *goal = Poll::Ready(Some(id)),
+                    Advance::Exhausted => {
                         search.require_complete()?;
                         drop(priority);
                         let is_dead_end = |state: &_| heuristic(state) >= Cost::MAX;

@@ -4,7 +4,7 @@ use core::hash::Hash;
 
 use super::optimize::run_beam;
 use crate::backend::StoresStates;
-use crate::beam::{Optimum, Plan, Serial};
+use crate::beam::{BeamPlan, Optimum, Serial};
 use crate::context::Progress;
 use crate::frontier::OneThread;
 use crate::path::{Cheapest, Starts};
@@ -61,7 +61,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
             let best = run_beam::<_, _, _, Optimum<_, false>>(
                 &problem,
                 starts,
-                Plan::FirstGoal(width),
+                BeamPlan::FirstGoal(width),
                 Serial(heuristic),
                 None,
                 query,

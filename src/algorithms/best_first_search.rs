@@ -27,7 +27,7 @@ pub struct NodeId {
 }
 
 /// A path, which never changes: a cheaper path to its state is another node.
-struct Node<C, M> {
+struct PushedNode<C, M> {
     g: C,
     /// A start is its own parent, and has no move.
     parent: u32,
@@ -67,7 +67,7 @@ pub struct BestFirstSearch<S: Clone + Eq, C: Cost, M = (), H = FxBuildHasher, R 
 {
     /// The parent in a state's link is the index of its cheapest node.
     search: BestFirst<Edgeless<S, C>, Hashed<H>>,
-    nodes: Buffer<Node<C, M>>,
+    nodes: Buffer<PushedNode<C, M>>,
     /// The states of improved paths, which may differ in a field that `Eq` ignores.
     duplicates: Buffer<S>,
     /// The bytes charged for the heap memory of `duplicates`.
@@ -240,7 +240,7 @@ impl<S: Clone + Eq + Hash, C: Cost, M, H: BuildHasher> BestFirstSearch<S, C, M, 
                 if index > i32::MAX as u32 {
                     return Err(Error::TooManyStates.into());
                 }
-                nodes.push(Node { g, parent, mv, state_id, duplicate }, &context.budget)?;
+                nodes.push(PushedNode { g, parent, mv, state_id, duplicate }, &context.budget)?;
                 let state = if duplicate == 0 {
                     arena.state(state_id)
                 } else {
@@ -274,7 +274,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
 
     #[inline(always)]
     #[track_caller]
-    fn get_node(&self, node: NodeId) -> &Node<C, M> {
+    fn get_node(&self, node: NodeId) -> &PushedNode<C, M> {
         assert!(
             node.search_id == self.search_id,
             "the `NodeId` is from another search, or from before `clear`"
@@ -283,7 +283,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
     }
 
     #[inline(always)]
-    fn get_state(&self, node: &Node<C, M>) -> &S {
+    fn get_state(&self, node: &PushedNode<C, M>) -> &S {
         let duplicate = self.duplicates.get((node.duplicate as usize).wrapping_sub(1));
         duplicate.unwrap_or_else(|| self.search.arena.state(node.state_id))
     }
@@ -321,7 +321,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
         M: Clone,
     {
         let get_parent =
-            |node: &&Node<C, M>| node.mv.as_ref().map(|_| &self.nodes[node.parent as usize]);
+            |node: &&PushedNode<C, M>| node.mv.as_ref().map(|_| &self.nodes[node.parent as usize]);
         let path = Vec::from_iter(core::iter::successors(Some(self.get_node(node)), get_parent));
         Solution {
             states: path.iter().rev().map(|node| self.get_state(node).clone()).collect(),

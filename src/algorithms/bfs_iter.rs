@@ -65,7 +65,7 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
         &mut self,
         problem: &P,
         starts: Starts<P::State>,
-    ) -> Result<Engine<P, B>, Error>
+    ) -> Result<BfsEngine<P, B>, Error>
     where
         B: StoresStates<P>,
     {
@@ -75,7 +75,7 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
                 arena.insert_root(problem, start.clone(), (), query.context)?;
             }
             let paths = TreePaths::unweighted(problem, starts, &arena);
-            Ok(Engine {
+            Ok(BfsEngine {
                 arena,
                 batch: Batch::new(),
                 paths,
@@ -88,7 +88,7 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
 }
 
 /// Ids are in order of distance, so they are yielded and expanded in order.
-struct Engine<P: SearchProblem, B> {
+struct BfsEngine<P: SearchProblem, B> {
     arena: Arena<P::State, (), B>,
     batch: Batch<P::State>,
     paths: TreePaths<P, u64>,
@@ -98,7 +98,7 @@ struct Engine<P: SearchProblem, B> {
     layer_start: u32,
 }
 
-impl<P: SearchProblem, B: StateKeys<P>> Engine<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> BfsEngine<P, B> {
     /// Expands states until there is one to yield, and returns whether there is.
     #[inline(never)]
     fn find_more(&mut self, problem: &P, context: &mut Context<'_>) -> Result<bool, Abort> {
@@ -121,7 +121,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Engine<P, B> {
 #[must_use = "nothing is searched until an item is taken"]
 pub struct BfsIter<P: SearchProblem, B = Hashed, R = Progress<'static>> {
     problem: P,
-    search: Lazy<Engine<P, B>, R>,
+    search: Lazy<BfsEngine<P, B>, R>,
 }
 
 impl<P: SearchProblem, B: StoresStates<P>> Iterator for BfsIter<P, B, Progress<'_>> {
@@ -162,7 +162,7 @@ impl<P: SearchProblem, B: StoresStates<P>, R> BfsIter<P, B, R> {
     where
         P::Move: Clone,
     {
-        let Some(Engine { arena, paths, yielded_count, .. }) = &self.search.engine else {
+        let Some(BfsEngine { arena, paths, yielded_count, .. }) = &self.search.engine else {
             return Ok(None);
         };
         let id = arena.find_class_id(&self.problem, state)?.filter(|id| id < yielded_count);

@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use super::astar::find_best_path;
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
-use crate::best_first::{BestFirst, Step, prioritize_by_cost};
+use crate::best_first::{Advance, BestFirst, prioritize_by_cost};
 use crate::context::Context;
 use crate::direction::{Direction, EdgeCostLookup, WeightedForward, backward_fault};
 use crate::error::{Abort, Error, Fault, Limit};
@@ -66,7 +66,7 @@ impl<P: Weighted> Reweighting<P> for () {}
 /// One side's direction, without the edges that cannot lead to a better meeting (benchmark row
 /// "dijkstra_bidirectional, random graph of 100,000"). If the other side has expanded such an edge's
 /// target, it has already considered that edge.
-struct Side<'a, D, R, C> {
+struct ReweightedSide<'a, D, R, C> {
     direction: D,
     reweighting: &'a R,
     other_bound: C,
@@ -76,7 +76,7 @@ struct Side<'a, D, R, C> {
 }
 
 impl<P: Weighted, D: Direction<P, Cost = P::Cost>, R: Reweighting<P>> Direction<P>
-    for &Side<'_, D, R, P::Cost>
+    for &ReweightedSide<'_, D, R, P::Cost>
 {
     type Cost = P::Cost;
     const IS_FORWARD: bool = D::IS_FORWARD;
@@ -89,7 +89,7 @@ impl<P: Weighted, D: Direction<P, Cost = P::Cost>, R: Reweighting<P>> Direction<
         g: P::Cost,
         mut emit: impl FnMut(P::State, P::Cost, bool) -> ControlFlow<()>,
     ) -> Result<(), Abort> {
-        let &Side { direction, reweighting, other_bound, best_cost, max_cost } = self;
+        let &ReweightedSide { direction, reweighting, other_bound, best_cost, max_cost } = self;
         reweighting.follow(
             problem,
             direction,
@@ -170,12 +170,22 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
             false
         };
         let step = if is_forward {
-            let direction =
-                Side { direction: WeightedForward, reweighting, other_bound, best_cost, max_cost };
+            let direction = ReweightedSide {
+                direction: WeightedForward,
+                reweighting,
+                other_bound,
+                best_cost,
+                max_cost,
+            };
             side.advance(problem, &direction, priority, inspect, usize::MAX, context)?
         } else {
-            let direction =
-                Side { direction: &lookup, reweighting, other_bound, best_cost, max_cost };
+            let direction = ReweightedSide {
+                direction: &lookup,
+                reweighting,
+                other_bound,
+                best_cost,
+                max_cost,
+            };
             side.advance(problem, &direction, priority, inspect, usize::MAX, context)?
         };
         abort.take().map_or(Ok(()), Err)?;
@@ -183,14 +193,14 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
         let bound = side.open.bound.plus(other_bound);
         context.stats.depth = to_real_cost(bound).to_depth();
         match best {
-            Some(best) if best.0 <= bound || step == Step::Exhausted => break best,
+            Some(best) if best.0 <= bound || step == Advance::Exhausted => break best,
             _ if is_beyond(side.open.bound.plus(other.open.bound), max_cost) => return Ok(None),
             _ if context.stats.depth
                 > context.limits.max_depth.saturating_add(u64::from(R::DOUBLES)) =>
             {
                 return Err(Limit::Depth.into());
             }
-            _ if step == Step::Expanded => continue,
+            _ if step == Advance::Expanded => continue,
             _ => side.require_complete()?,
         }
         if is_forward {

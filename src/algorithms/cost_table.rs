@@ -8,7 +8,7 @@ use core::ops::ControlFlow;
 use super::distance_map::Distances;
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
-use crate::best_first::{Step, prioritize_by_cost};
+use crate::best_first::{Advance, prioritize_by_cost};
 use crate::context::{Context, Progress};
 use crate::direction::{Direction, EdgeCostLookup, WeightedForward, backward_fault};
 use crate::error::{Abort, Error, Fault};
@@ -77,7 +77,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
                 |_, _, _| false,
                 usize::MAX,
                 context,
-            )? != Step::Exhausted
+            )? != Advance::Exhausted
             {
                 direction.lookup.charge_cache(context)?;
             }

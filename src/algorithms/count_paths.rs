@@ -78,7 +78,7 @@ enum Status {
 
 /// The paths from a state to a goal, and the most moves in one of them.
 #[derive(Clone, Copy, Default)]
-struct Count {
+struct StateCount {
     path_count: u128,
     max_length: u32,
     status: Status,
@@ -100,15 +100,15 @@ fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
     let mut stack = Buffer::new();
     stack.extend(deduplicate_starts(roots).into_iter().map(|root| root.1), &context.budget)?;
     let mut path = Buffer::<u32>::new();
-    let mut counts = Buffer::<Count>::new();
-    let mut total = Count::default();
+    let mut counts = Buffer::<StateCount>::new();
+    let mut total = StateCount::default();
     let mut successors = Buffer::new();
     let mut heap_use = HeapUse::default();
     while let Some(mut id) = stack.pop() {
         if counts.len() < arena.len() {
             let new_ids = counts.len()..arena.len();
             context.count_states(new_ids.len() as u64)?;
-            counts.extend(new_ids.map(|_| Count::default()), &context.budget)?;
+            counts.extend(new_ids.map(|_| StateCount::default()), &context.budget)?;
         }
         if id == END_MARKER {
             id = path.pop().expect("each end marker has its state on the path");
@@ -129,7 +129,7 @@ fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
                 return Err(Limit::Depth.into());
             }
             Status::Unvisited if problem.is_goal(arena.state(id)) => {
-                *count = Count { path_count: 1, max_length: 0, status: Status::Counted };
+                *count = StateCount { path_count: 1, max_length: 0, status: Status::Counted };
             }
             Status::Unvisited => {
                 count.status = Status::OnPath;
@@ -156,7 +156,7 @@ fn count_from_starts<P: SearchProblem, B: StateKeys<P>>(
                 continue;
             }
         }
-        let Count { path_count, max_length, .. } = counts[id as usize];
+        let StateCount { path_count, max_length, .. } = counts[id as usize];
         if path_count > 0 && path.len() as u64 + u64::from(max_length) > context.limits.max_depth {
             return Err(Limit::Depth.into());
         }

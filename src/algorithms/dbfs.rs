@@ -111,7 +111,7 @@ pub fn search_from_both_ends<P: KnownGoals, B: Backend<P>>(
     let Some((forward_node, backward_node)) =
         forward_node.zip(backward_node).filter(|_| !is_unexpected_goal)
     else {
-        return Err(blame_unexpected_goal(problem, &meeting).into());
+        return Err(report_unexpected_goal(problem, &meeting).into());
     };
     let mut path = try_vec_with_capacity(forward.depth() + backward.depth() + 1)?;
     forward.trace(problem, forward_node, starts, &mut path)?;
@@ -122,7 +122,7 @@ pub fn search_from_both_ends<P: KnownGoals, B: Backend<P>>(
 }
 
 /// The fault behind a `goal` that a search from the listed goals did not find at depth 0.
-pub fn blame_unexpected_goal<P: KnownGoals>(problem: &P, goal: &P::State) -> Fault {
+pub fn report_unexpected_goal<P: KnownGoals>(problem: &P, goal: &P::State) -> Fault {
     let is_listed = problem.goals().into_iter().any(|listed| is_in_class(problem, &listed, goal));
     if is_listed { backward_fault::<P>() } else { Fault::UnlistedGoal }
 }

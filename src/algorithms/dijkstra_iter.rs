@@ -62,7 +62,7 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
         &mut self,
         problem: &P,
         starts: Starts<P::State>,
-    ) -> Result<Engine<P, B>, Error>
+    ) -> Result<DijkstraEngine<P, B>, Error>
     where
         B: StoresStates<P>,
     {
@@ -71,12 +71,12 @@ impl<'a, B> Search<B, OneThread, Progress<'a>> {
                 query.create_pruning_best_first(problem, ExpansionOptions::IGNORE_GOALS)?;
             search.seed(problem, starts.as_slice(), &mut prioritize_by_cost, query.context)?;
             let paths = TreePaths::weighted(problem, starts, &search.arena);
-            Ok(Engine { search, paths, last: None })
+            Ok(DijkstraEngine { search, paths, last: None })
         })
     }
 }
 
-struct Engine<P: Weighted, B> {
+struct DijkstraEngine<P: Weighted, B> {
     search: BestFirst<P, B>,
     paths: TreePaths<P, P::Cost>,
     /// The state that was yielded last, with its cost. It has yet to be expanded.
@@ -87,7 +87,7 @@ struct Engine<P: Weighted, B> {
 #[must_use = "nothing is searched until an item is taken"]
 pub struct DijkstraIter<P: Weighted, B = Hashed, R = Progress<'static>> {
     problem: P,
-    search: Lazy<Engine<P, B>, R>,
+    search: Lazy<DijkstraEngine<P, B>, R>,
 }
 
 impl<P: Weighted, B: StoresStates<P>> Iterator for DijkstraIter<P, B, Progress<'_>> {
@@ -96,7 +96,7 @@ impl<P: Weighted, B: StoresStates<P>> Iterator for DijkstraIter<P, B, Progress<'
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let problem = &self.problem;
-        self.search.next(|Engine { search, last, .. }, context| {
+        self.search.next(|DijkstraEngine { search, last, .. }, context| {
             loop {
                 if let Some(source) = *last {
                     search.expand_state(
@@ -133,7 +133,8 @@ impl<P: Weighted, B: StoresStates<P>, R> DijkstraIter<P, B, R> {
     where
         P::Move: Clone,
     {
-        let Some(Engine { search: BestFirst { arena, .. }, paths, .. }) = &self.search.engine
+        let Some(DijkstraEngine { search: BestFirst { arena, .. }, paths, .. }) =
+            &self.search.engine
         else {
             return Ok(None);
         };

@@ -11,7 +11,7 @@ use core::hash::{BuildHasher, Hash};
 
 use depth_first::search_subtrees;
 use filters::TranspositionTable;
-use iteration::{Outcome, Plan, Root, split_iteration};
+use iteration::{IterationPlan, Outcome, Root, split_iteration};
 
 use crate::context::{Context, Limits, Progress};
 use crate::error::{Abort, Error, Fault, Limit};
@@ -25,7 +25,7 @@ use crate::problem::{
 use crate::search::{Query, Search};
 use crate::state_table::Hashed;
 use crate::verify::{
-    Reachability, blame_symmetry, classify_state, relies_on_symmetry, search_forward,
+    Reachability, classify_state, relies_on_symmetry, report_symmetry, search_forward,
     verify_with_forward_search,
 };
 
@@ -163,13 +163,13 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
     context: &mut Context<'_>,
     mut run_iteration: impl FnMut(
         &[Root<P>],
-        Plan<P::Cost>,
+        IterationPlan<P::Cost>,
         &mut F,
         &mut Context<'_>,
     ) -> Result<Outcome<P>, Abort>,
 ) -> Cheapest<P> {
     let roots = Vec::from_iter(starts.iter().map(Root::from_start));
-    let mut plan = Plan::<P::Cost>::first(&context.limits);
+    let mut plan = IterationPlan::<P::Cost>::first(&context.limits);
     let mut next_proof_size = 16;
     let mut known_path = None;
     loop {
@@ -196,7 +196,8 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
                 let is_dead_end = |state: &_| heuristic(state) >= Cost::MAX;
                 let path =
                     verify_with_forward_search(problem, starts, backend, is_dead_end, context)?;
-                return path.map_or(Ok(None), |path| Err(blame_declaration(problem, &path).into()));
+                return path
+                    .map_or(Ok(None), |path| Err(report_declaration(problem, &path).into()));
             }
             None => return Ok(None),
         };
@@ -221,7 +222,7 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
         if let Some((sufficient_bound, path)) = &known_path
             && certainly_exceeds(plan.bound, *sufficient_bound, path.len())
         {
-            return Err(blame_declaration(problem, path).into());
+            return Err(report_declaration(problem, path).into());
         }
     }
 }
@@ -244,6 +245,6 @@ fn compute_sufficient_bound<P: Weighted>(
     (relies_on_declaration && !certainly_exceeds(max_f, cost, path.len())).then_some(cost)
 }
 
-fn blame_declaration<P: SearchProblem>(problem: &P, missed_path: &[P::State]) -> Fault {
-    if P::PRUNES_MOVES { Fault::UnsoundPruning } else { blame_symmetry(problem, missed_path) }
+fn report_declaration<P: SearchProblem>(problem: &P, missed_path: &[P::State]) -> Fault {
+    if P::PRUNES_MOVES { Fault::UnsoundPruning } else { report_symmetry(problem, missed_path) }
 }

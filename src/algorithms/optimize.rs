@@ -4,7 +4,7 @@ use core::hash::Hash;
 
 use crate::arena::ExpansionOptions;
 use crate::backend::StoresStates;
-use crate::beam::{Beam, Expander, Objective, Optimum, Plan, Report, Serial};
+use crate::beam::{Beam, BeamPlan, Expander, Objective, Optimum, Report, Serial};
 use crate::context::Progress;
 use crate::frontier::OneThread;
 use crate::path::{Incumbent, Optimized, Starts};
@@ -91,7 +91,7 @@ where
 pub fn run_beam<P: Weighted, B: StoresStates<P>, T, O: Objective<Cost = P::Cost>>(
     problem: &P,
     starts: &[P::State],
-    plan: Plan,
+    plan: BeamPlan,
     expander: impl Expander<P, O>,
     report: Report<'_, P>,
     mut query: Query<'_, '_, B, T>,
@@ -137,7 +137,7 @@ macro_rules! impl_optimization {
             B: StoresStates<P>,
         {
             let () = Requires::<P>::GOAL;
-            let plan = self.context.limits.beam_width.map_or(Plan::Complete, Plan::Fixed);
+            let plan = self.context.limits.beam_width.map_or(BeamPlan::Complete, BeamPlan::Fixed);
             self.run_goal_query(problem, start.into(), |problem, starts, query| {
                 let expander = $create_expander(bound, query.executor);
                 run_beam::<_, _, _, Optimum<_, $maximizes>>(&problem, starts, plan, expander, $report, query)

@@ -59,15 +59,13 @@ pub fn compute_cost_key(cost: impl Cost) -> u64 {
     cost.to_key().unwrap_or_else(|| cost.to_depth())
 }
 
-type State<P> = <P as SearchProblem>::State;
-
-type Steps<P> = SmallVec<Edge<P>, 1>;
+type Edges<P> = SmallVec<Edge<P>, 1>;
 
 /// How to generate real edges, with or without costs.
 pub struct EdgeSource<P: SearchProblem> {
     /// The first best move from a real state to each distinct member of a class.
-    find_steps: fn(&P, &State<P>, &State<P>) -> Steps<P>,
-    compute_cost_key: fn(&P, &State<P>, &Edge<P>) -> u64,
+    find_steps: fn(&P, &<P as SearchProblem>::State, &<P as SearchProblem>::State) -> Edges<P>,
+    compute_cost_key: fn(&P, &<P as SearchProblem>::State, &Edge<P>) -> u64,
 }
 
 impl<P: SearchProblem> EdgeSource<P> {
@@ -93,8 +91,8 @@ fn find_best_steps<P: SearchProblem, C: Copy + PartialOrd>(
     from: &P::State,
     class: &P::State,
     get_cost: impl Fn(&P::Move, &P::State) -> C,
-) -> Steps<P> {
-    let mut steps = Steps::<P>::new();
+) -> Edges<P> {
+    let mut steps = Edges::<P>::new();
     let mut least_cost = None;
     problem.successors(from, |mv, next| {
         if is_in_class(problem, &next, class) {

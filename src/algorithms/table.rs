@@ -3,12 +3,14 @@
 use core::fmt;
 use core::hash::Hash;
 
-use super::dbfs::blame_unexpected_goal;
+use super::dbfs::report_unexpected_goal;
 use crate::backend::{Backend, Executor, HoldsRankedTable, HoldsTable};
 use crate::context::{Progress, Stats};
 use crate::direction::{Backward, backward_fault};
 use crate::error::Error;
-use crate::frontier::{Frontier, LayerExecutor, Retention, StopCondition, Table, for_each_goal};
+use crate::frontier::{
+    Frontier, GoalDistances, LayerExecutor, Retention, StopCondition, for_each_goal,
+};
 use crate::memory::Buffer;
 use crate::path::{Found, NextMove};
 use crate::problem::{KnownGoals, Ranked, Requires, SearchProblem, find_edge, probe_goal_symmetry};
@@ -77,7 +79,7 @@ impl<B, T> Search<B, T, Progress<'_>> {
                     context,
                 )? {
                     return Err(
-                        blame_unexpected_goal(&problem, &frontier.state(&problem, goal)).into()
+                        report_unexpected_goal(&problem, &frontier.state(&problem, goal)).into()
                     );
                 }
             }

@@ -16,9 +16,13 @@ use crate::problem::{Cost, Edge, SearchProblem, Weighted, find_least_edge, is_in
 /// The steps from a state are cached if it has more successors than this.
 const MAX_UNCACHED_DEGREE: usize = 16;
 
-type State<P> = <P as SearchProblem>::State;
 /// The cost of an edge from a state.
-type GetCost<P, C> = fn(&P, &State<P>, &<P as SearchProblem>::Move, &State<P>) -> C;
+type GetCost<P, C> = fn(
+    &P,
+    &<P as SearchProblem>::State,
+    &<P as SearchProblem>::Move,
+    &<P as SearchProblem>::State,
+) -> C;
 /// For the id of a state, the step into it, that step's cost, and the parent that it leaves.
 type StepCache<P, C> = BTreeMap<u32, (Edge<P>, C, u32)>;
 

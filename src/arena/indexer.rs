@@ -2,7 +2,7 @@
 
 use crate::context::{HeapUse, MemoryBudget};
 use crate::error::{Abort, Limit};
-use crate::state_table::{Link, Lookup, Table};
+use crate::state_table::{IdTable, Link, Lookup};
 
 /// Finds states `S` in a table of the backend `B`, and measures them. A table stores only ids: `states`
 /// and `links` are the arena's arrays, in which each id is an index.
@@ -11,20 +11,20 @@ pub trait Indexer<S, B> {
     /// states, so the arena makes exactly one for each successor, in order.
     const IS_EXACT: bool;
 
-    fn compute_key(&self, table: &Table<B>, state: &S) -> u64;
+    fn compute_key(&self, table: &IdTable<B>, state: &S) -> u64;
 
     /// The key of `state`, given the 32 bits that a batch keeps of it.
     fn restore_key(&self, key: u32, state: &S) -> u64;
 
     /// Creates a function that starts to load the entry for a key and its state into the cache.
-    fn create_prefetcher(table: &Table<B>) -> impl Fn(u64, &S);
+    fn create_prefetcher(table: &IdTable<B>) -> impl Fn(u64, &S);
 
-    fn find_id(&self, table: &Table<B>, state: &S, states: &[S]) -> Result<Option<u32>, Abort>;
+    fn find_id(&self, table: &IdTable<B>, state: &S, states: &[S]) -> Result<Option<u32>, Abort>;
 
     /// Finds a state that makes `state` a duplicate, or else records `states.len()` for it. Capacity is reserved.
     fn find_or_insert<C: Copy + PartialOrd>(
         &self,
-        table: &mut Table<B>,
+        table: &mut IdTable<B>,
         entry: (u64, &S, Link<C>),
         states: &[S],
         links: &mut [Link<C>],

@@ -20,7 +20,7 @@ use crate::arena::{Arena, CHUNK_LEN, Candidate, Indexer, Link};
 use crate::context::{Context, Threads, WorkerPool};
 use crate::direction::Direction;
 use crate::error::{Abort, Fault};
-use crate::frontier::{Frontier, LayerExecutor, Node, StopCondition};
+use crate::frontier::{Frontier, LayerExecutor, StateHandle, StopCondition};
 use crate::memory::{Buffer, Part};
 use crate::problem::SearchProblem;
 use crate::state_table::StateTable;
@@ -44,7 +44,7 @@ where
         direction: impl Direction<P, Cost = ()> + Send + Sync,
         stop: &StopCondition<'_, ArenaFrontier<P, B>>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let is_wide = Frontier::<P>::layer_len(frontier) >= Threads::WIDE_LAYER;
         match if is_wide { self.pool()? } else { None } {
             Some(pool) => {
@@ -82,7 +82,7 @@ where
         direction: impl Direction<P, Cost = ()> + Send + Sync,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let thread_count = pool.threads();
         let mut partitions = Vec::from_fn(thread_count, |_| Partition::new(thread_count));
         let mut shards = Vec::from_fn(thread_count, Shard::new);
@@ -136,7 +136,7 @@ where
         (partitions, shards): (&mut [Partition<P::State>], &[Shard]),
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let count_repeats =
             |index: usize| shards.iter().map(|shard| shard.repeats[index].len()).sum::<usize>();
         let lens = Vec::from_fn(partitions.len(), |index| {

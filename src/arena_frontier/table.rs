@@ -4,7 +4,7 @@ use crate::arena::Arena;
 use crate::context::MemoryBudget;
 use crate::direction::backward_fault;
 use crate::error::Limit;
-use crate::frontier::Table;
+use crate::frontier::GoalDistances;
 use crate::indexing::StateKeys;
 use crate::memory::Buffer;
 use crate::memory::try_vec_with_capacity;
@@ -63,7 +63,7 @@ impl<P: SearchProblem, B> ArenaTable<P, B> {
     }
 }
 
-impl<P: SearchProblem, B: StateKeys<P>> Table<P> for ArenaTable<P, B> {
+impl<P: SearchProblem, B: StateKeys<P>> GoalDistances<P> for ArenaTable<P, B> {
     #[inline]
     fn distance(&self, problem: &P, state: &P::State) -> Option<u64> {
         Some(self.get_depth(self.arena.find_class_id(problem, state).ok()??))

@@ -1,4 +1,4 @@
-//! The recent layers of a beam search, which keep it from going round in circles.
+//! The recent layers of a beam search, which keep it from cycling.
 //!
 //! The history holds a few layers, and is switched off if it prunes nothing, as in a problem whose
 //! states include their depth. It grows only when a path is seen to repeat a state. Memory is therefore
@@ -47,7 +47,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateKeys<P>> History<P, C, B> {
         is_partial
     }
 
-    /// Whether an earlier layer has made `candidate` pointless.
+    /// Whether an earlier layer equals or dominates `candidate`.
     #[inline(always)]
     pub fn prunes(&mut self, problem: &P, candidate: &Candidate<P::State, C>) -> bool {
         // The layer's own table reports a rank that is out of range.

@@ -13,7 +13,7 @@ pub const NO_PARENT: u32 = u32::MAX >> 1;
 const MIN_COLLECTED_COUNT: usize = 256;
 
 /// A state in its stored form, with the total of the path to it.
-type Step<P> = (<P as SearchProblem>::State, <P as Weighted>::Cost);
+type PathStep<P> = (<P as SearchProblem>::State, <P as Weighted>::Cost);
 
 /// The end of a path: an edge from the node `parent`, or a start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +85,7 @@ pub fn walk_path<P: Weighted>(
     problem: &P,
     starts: &[P::State],
     edges: &[u32],
-    mut visit: impl FnMut(&Step<P>) -> Result<(), Abort>,
+    mut visit: impl FnMut(&PathStep<P>) -> Result<(), Abort>,
 ) -> Result<Option<Vec<P::Move>>, Abort> {
     let (&start, edges) = edges.split_last().expect("a path has a start");
     let mut moves = Some(Vec::new());

@@ -12,7 +12,7 @@ use crate::problem::compare;
 use crate::state_table::StateTable;
 use crate::state_table::TieRule;
 
-/// Selecting among fewer candidates would not repay its overhead.
+/// Selecting among fewer candidates would not amortize its overhead.
 const MIN_SURPLUS: usize = 32;
 
 pub struct Selection<S, O: Objective, B> {
@@ -49,7 +49,7 @@ impl<S: Clone + Eq, O: Objective, B: StateTable<S>> Selection<S, O, B> {
         if len > width.saturating_add((width / 2).max(MIN_SURPLUS))
             || dominated_count > MIN_SURPLUS + len / 3
         {
-            self.close_losers(width, filter, context)?;
+            self.close_unselected(width, filter, context)?;
             self.arena.retain(indexer, |_, link| !link.is_closed(), context)?;
         }
         Ok(())
@@ -58,7 +58,7 @@ impl<S: Clone + Eq, O: Objective, B: StateTable<S>> Selection<S, O, B> {
     /// Closes all but the best `width` candidates, and returns how many stay open. The best one that
     /// it drops becomes the filter's threshold.
     #[inline(never)]
-    pub fn close_losers(
+    pub fn close_unselected(
         &mut self,
         width: usize,
         filter: &mut Filter<O>,

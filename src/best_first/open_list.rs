@@ -97,7 +97,7 @@ impl<C: Cost> OpenList<C> {
         // states, improved states below the bound go in order of `g`, as in Martelli's algorithm B.
         let is_thrashing = self.reopening_count > context.stats.states;
         self.needs_checks |= is_thrashing;
-        let is_urgent = is_thrashing && !is_new && f < self.bound && g < f;
-        self.queue.push(if is_urgent { g } else { f }, id, &context.budget)
+        let is_ordered_by_cost = is_thrashing && !is_new && f < self.bound && g < f;
+        self.queue.push(if is_ordered_by_cost { g } else { f }, id, &context.budget)
     }
 }

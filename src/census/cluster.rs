@@ -30,10 +30,13 @@ use super::manifest::Manifest;
 const DONE: &str = "done";
 
 /// Makes a worker's channels to the others. It must be called on the worker's own thread.
-pub type Link = Box<dyn FnOnce() -> Allocator + Send>;
+pub type ChannelBuilder = Box<dyn FnOnce() -> Allocator + Send>;
 
-fn build_links<B: Send + 'static>(builders: Vec<B>, build: fn(B) -> Allocator) -> Vec<Link> {
-    builders.into_iter().map(|builder| Box::new(move || build(builder)) as Link).collect()
+fn build_links<B: Send + 'static>(
+    builders: Vec<B>,
+    build: fn(B) -> Allocator,
+) -> Vec<ChannelBuilder> {
+    builders.into_iter().map(|builder| Box::new(move || build(builder)) as ChannelBuilder).collect()
 }
 
 pub struct Cluster {
@@ -103,7 +106,7 @@ impl Cluster {
         &self,
         threads: usize,
         first_error: &FirstError,
-        work: impl FnOnce(Vec<Link>) -> Result<(), CensusError>,
+        work: impl FnOnce(Vec<ChannelBuilder>) -> Result<(), CensusError>,
     ) -> Result<(), CensusError> {
         let hooks = Hooks::default();
         let local = ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), None);

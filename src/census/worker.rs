@@ -12,7 +12,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Operator, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
 
-use super::cluster::Link;
+use super::cluster::ChannelBuilder;
 use super::directory::Directory;
 use super::error::CensusError;
 use super::first_error::FirstError;
@@ -63,7 +63,7 @@ pub fn compute_owner(rank: u64, workers: usize) -> usize {
 
 impl<P: Ranked> Job<'_, P> {
     /// Runs a worker to the end. The first in each process sends the sizes that it commits.
-    pub fn work(&self, link: Link, commits: &Sender<u64>) {
+    pub fn work(&self, link: ChannelBuilder, commits: &Sender<u64>) {
         let mut worker = None;
         self.first_error.catch_timely_panic(|| {
             let worker = worker.insert(Worker::new(self, link));
@@ -85,7 +85,7 @@ impl<P: Ranked> Job<'_, P> {
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 impl<'a, P: Ranked> Worker<'a, P> {
-    fn new(job: &'a Job<'a, P>, link: Link) -> Self {
+    fn new(job: &'a Job<'a, P>, link: ChannelBuilder) -> Self {
         let config = timely::WorkerConfig::default();
         // Without a clock, `step_or_park` never parks.
         let mut timely = timely::worker::Worker::new(config, link(), Some(Instant::now()));

@@ -247,7 +247,7 @@ impl<P: Weighted<State: Hash + Debug>> Checked<P> {
             first_node_ids.push(first_node_ids[first_node_ids.len() - 1] + state_moves.len());
         }
         let all_moves = Vec::from_iter(moves.iter().flatten());
-        // Node 0 is the start, before any move.
+        // StateHandle 0 is the start, before any move.
         let mut target_ids = vec![Some(0)];
         target_ids.extend(all_moves.iter().map(|step| self.find_id(&step.1)));
         let is_redundant = |last: usize, next: usize| {

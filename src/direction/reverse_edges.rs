@@ -69,7 +69,7 @@ pub fn require_two_way_edges<P: SearchProblem>(
     Ok(require_reverse_edge::<P>(is_two_way)?)
 }
 
-/// The declaration to blame when a backward step turns out not to be an edge.
+/// The declaration to report when a backward step turns out not to be an edge.
 pub const fn backward_fault<P: SearchProblem>() -> Fault {
     if P::REVERSIBLE { Fault::NotReversible } else { Fault::WrongPredecessors }
 }

@@ -150,11 +150,10 @@ fn a_pooled_block_is_zeroed_on_request() {
 #[test]
 fn a_mailbox_drops_each_value_once() {
     let token = Rc::new(());
-    let mailbox = super::Mailbox::new();
-    assert!(mailbox.share().replace(Some(Rc::clone(&token).into())).is_none());
-    let previous: Option<alloc::boxed::Box<Rc<()>>> =
-        mailbox.replace(Some(Rc::clone(&token).into()));
+    let slot = super::SharedSlot::new();
+    assert!(slot.share().replace(Some(Rc::clone(&token).into())).is_none());
+    let previous: Option<alloc::boxed::Box<Rc<()>>> = slot.replace(Some(Rc::clone(&token).into()));
     assert_eq!((previous.is_some(), Rc::strong_count(&token)), (true, 3));
-    drop((previous, mailbox));
+    drop((previous, slot));
     assert_eq!(Rc::strong_count(&token), 1);
 }

@@ -4,7 +4,7 @@
 //! It is faster than the top-down step when few ranks are unvisited relative to the frontier
 //! (benchmark row "table, 2x2x2 cube").
 
-use super::step::{GROUP_SIZE, Step, Worker};
+use super::step::{GROUP_SIZE, LayerStep, StepScratch};
 use super::word::Word;
 use crate::context::Context;
 use crate::direction::Direction;
@@ -12,7 +12,7 @@ use crate::error::{Abort, report_rank_out_of_range};
 use crate::problem::{Ranked, is_in_class};
 use crate::rank::iterate_set_bits;
 
-impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
+impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> LayerStep<'_, P, D, W> {
     /// Fills `ranks` with the ranks in `group` that have a neighbor in the frontier.
     ///
     /// One such neighbor is sufficient, so the function works in rounds: it tests the first
@@ -22,7 +22,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
     pub(super) fn expand_bottom_up(
         &self,
         group: &[u64],
-        Worker { sources, neighbors, ranks, stop_rank, .. }: &mut Worker<P::State>,
+        StepScratch { sources, neighbors, ranks, stop_rank, .. }: &mut StepScratch<P::State>,
         context: &Context<'_>,
     ) -> Result<(), Abort> {
         let problem = self.problem;

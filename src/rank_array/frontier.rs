@@ -7,13 +7,13 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::packed_array::{PackedArray, Width};
-use super::step::{FULL_AUDIT_STATE_COUNT, Step, Worker};
+use super::step::{FULL_AUDIT_STATE_COUNT, LayerStep, StepScratch};
 use super::table::{RankTable, find_step_to_rank};
 use super::word::{Load, Word, as_cells};
 use crate::context::{Context, MemoryBudget};
 use crate::direction::Direction;
 use crate::error::{Abort, Limit};
-use crate::frontier::{Frontier, Node, StopCondition};
+use crate::frontier::{Frontier, StateHandle, StopCondition};
 use crate::memory::Buffer;
 use crate::problem::{
     Ranked, canonicalize_state, checked_rank, has_edge, is_in_class, is_undirected,
@@ -42,10 +42,10 @@ pub struct RankFrontier<S = ()> {
     /// The number of visited ranks in all layers.
     visited_count: u64,
     depth: u64,
-    worker: Worker<S>,
+    worker: StepScratch<S>,
 }
 
-type PreparedStep<'a, P, D, W, S> = (Step<'a, P, D, W>, &'a mut Worker<S>);
+type PreparedStep<'a, P, D, W, S> = (LayerStep<'a, P, D, W>, &'a mut StepScratch<S>);
 
 impl RankFrontier {
     /// Returns the lengths in words of the packed array, the bitmap and each list. The two lists
@@ -79,7 +79,7 @@ impl<S> RankFrontier<S> {
             layer_len: 0,
             visited_count: 0,
             depth: 0,
-            worker: Worker::new(),
+            worker: StepScratch::new(),
         })
     }
 
@@ -156,7 +156,7 @@ impl<S> RankFrontier<S> {
         let listed_len = if is_bottom_up { 0 } else { self.listed_len() };
         let words = view_words(&mut self.words);
         let width = self.width;
-        let step = Step {
+        let step = LayerStep {
             problem,
             direction,
             entries: PackedArray { words, width },
@@ -193,7 +193,7 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
         problem: &P,
         state: P::State,
         context: &mut Context<'_>,
-    ) -> Result<Node, Abort> {
+    ) -> Result<StateHandle, Abort> {
         context.deadline.tick()?;
         let rank = checked_rank(problem, &canonicalize_state(problem, state))?;
         let words = as_cells(&mut self.words);
@@ -217,7 +217,7 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
         direction: impl Direction<P, Cost = ()>,
         stop: &StopCondition<'_, Self>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let initial_state_count = context.stats.states;
         let (step, worker) =
             self.prepare_step(problem, direction, stop, as_cells, &context.budget)?;
@@ -241,11 +241,11 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
         self.list_ranks().map(|rank| problem.unrank(rank))
     }
 
-    fn state(&self, problem: &P, node: Node) -> P::State {
+    fn state(&self, problem: &P, node: StateHandle) -> P::State {
         problem.unrank(node)
     }
 
-    fn find(&self, problem: &P, state: &P::State) -> Result<Option<Node>, Abort> {
+    fn find(&self, problem: &P, state: &P::State) -> Result<Option<StateHandle>, Abort> {
         let rank = checked_rank(problem, state)?;
         Ok((self.entries().get(rank) != 0).then_some(rank))
     }
@@ -253,7 +253,7 @@ impl<P: Ranked> Frontier<P> for RankFrontier<P::State> {
     fn trace(
         &self,
         problem: &P,
-        node: Node,
+        node: StateHandle,
         starts: &[P::State],
         path: &mut Vec<P::State>,
     ) -> Result<(), Abort> {

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::RankFrontier;
-use super::step::Worker;
+use super::step::StepScratch;
 use crate::context::{Context, Threads};
 use crate::direction::Direction;
 use crate::error::Abort;
-use crate::frontier::{Frontier, LayerExecutor, Node, StopCondition};
+use crate::frontier::{Frontier, LayerExecutor, StateHandle, StopCondition};
 use crate::memory::as_atomics;
 use crate::problem::Ranked;
 
@@ -21,7 +21,7 @@ impl<P: Ranked + Sync> LayerExecutor<P, RankFrontier<P::State>> for Threads {
         direction: impl Direction<P, Cost = ()> + Send + Sync,
         stop: &StopCondition<'_, RankFrontier<P::State>>,
         context: &mut Context<'_>,
-    ) -> Result<Option<Node>, Abort> {
+    ) -> Result<Option<StateHandle>, Abort> {
         let is_wide = Frontier::<P>::layer_len(frontier) >= Threads::WIDE_LAYER;
         let Some(pool) = (if is_wide { self.pool()? } else { None }) else {
             return frontier.advance(problem, direction, stop, context);
@@ -35,7 +35,7 @@ impl<P: Ranked + Sync> LayerExecutor<P, RankFrontier<P::State>> for Threads {
         let chunk_len = task_count.div_ceil(64 * pool.threads());
         let mut stop_ranks = Vec::from_fn(pool.threads(), |_| None);
         pool.fork(context, &mut stop_ranks, |stop_rank, context| {
-            let mut worker = Worker::new();
+            let mut worker = StepScratch::new();
             let chunk_starts = core::iter::repeat_with(|| next_task.fetch_add(chunk_len, Relaxed));
             for start in chunk_starts.take_while(|&start| start < task_count) {
                 for task in start..task_count.min(start + chunk_len) {

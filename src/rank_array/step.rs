@@ -31,7 +31,7 @@ const BOTTOM_UP_AUDIT_INTERVAL: usize = 4096;
 
 /// The scratch buffers and the result of one thread.
 #[derive(Debug)]
-pub struct Worker<S> {
+pub struct StepScratch<S> {
     /// The states of the current group.
     pub(super) sources: Buffer<S>,
     /// The neighbors of all `sources`, concatenated. Only the bottom-up step uses this buffer.
@@ -45,7 +45,7 @@ pub struct Worker<S> {
     pub stop_rank: Option<u64>,
 }
 
-impl<S> Worker<S> {
+impl<S> StepScratch<S> {
     pub fn new() -> Self {
         Self {
             sources: Buffer::new(),
@@ -70,7 +70,7 @@ fn update_min_rank(stop_rank: &mut Option<u64>, rank: u64) {
 /// The data that all tasks of one layer share. `W` is the word type: `Cell<u64>` on one thread and
 /// `AtomicU64` on several.
 #[derive(Debug)]
-pub struct Step<'a, P, D, W> {
+pub struct LayerStep<'a, P, D, W> {
     pub problem: &'a P,
     pub direction: D,
     pub entries: PackedArray<'a, W>,
@@ -97,7 +97,7 @@ pub struct Step<'a, P, D, W> {
     pub stop_on_meeting: Option<PackedArray<'a, u64>>,
 }
 
-impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
+impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> LayerStep<'_, P, D, W> {
     /// Returns the number of tasks. The tasks over `listed` precede those over `bitmap`.
     #[inline]
     pub fn task_count(&self) -> usize {
@@ -171,7 +171,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
     pub fn expand(
         &self,
         group: &[u64],
-        worker: &mut Worker<P::State>,
+        worker: &mut StepScratch<P::State>,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
         self.audit_group(group, worker, context)?;
@@ -201,7 +201,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
 
     /// Adds `worker.ranks` to the next layer, and returns the number that were unvisited.
     #[inline]
-    fn insert_ranks(&self, worker: &mut Worker<P::State>) -> usize {
+    fn insert_ranks(&self, worker: &mut StepScratch<P::State>) -> usize {
         let entries = self.entries;
         let code = self.entries.width.code(self.depth + 1);
         let ranks = &mut worker.ranks[..];
@@ -243,7 +243,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
     fn audit_group(
         &self,
         group: &[u64],
-        worker: &mut Worker<P::State>,
+        worker: &mut StepScratch<P::State>,
         context: &Context<'_>,
     ) -> Result<(), Abort> {
         if self.audits_every_state {

@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 use super::packed_array::Width;
 use crate::direction::backward_fault;
 use crate::error::Fault;
-use crate::frontier::Table;
+use crate::frontier::GoalDistances;
 use crate::memory::try_vec_with_capacity;
 use crate::path::{Found, Solution};
 use crate::problem::{Ranked, canonicalize_state, check_goal_symmetry, checked_rank, find_edge};
@@ -157,7 +157,7 @@ impl<D: AsRef<[u8]>> RankTable<D> {
     }
 }
 
-impl<P: Ranked, D: AsRef<[u8]>> Table<P> for RankTable<D> {
+impl<P: Ranked, D: AsRef<[u8]>> GoalDistances<P> for RankTable<D> {
     #[inline]
     fn distance(&self, problem: &P, state: &P::State) -> Option<u64> {
         let Some(code) = self.find_code(problem, state) else {

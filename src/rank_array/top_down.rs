@@ -5,7 +5,7 @@ use core::convert::identity;
 use core::ops::ControlFlow::Break;
 
 use super::packed_array::Width;
-use super::step::{GROUP_SIZE, Step, Worker};
+use super::step::{GROUP_SIZE, LayerStep, StepScratch};
 use super::word::Word;
 use crate::context::Context;
 use crate::direction::{
@@ -14,7 +14,7 @@ use crate::direction::{
 use crate::error::{Abort, report_rank_out_of_range};
 use crate::problem::Ranked;
 
-impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
+impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> LayerStep<'_, P, D, W> {
     /// Fills `ranks` with the ranks of the unvisited neighbors of `sources`.
     ///
     /// The first pass ranks each neighbor and prefetches its entry. The second pass reads the
@@ -22,7 +22,7 @@ impl<P: Ranked, D: Direction<P, Cost = ()>, W: Word> Step<'_, P, D, W> {
     #[inline(never)]
     pub(super) fn expand_top_down(
         &self,
-        Worker { sources, ranks, stop_rank, .. }: &mut Worker<P::State>,
+        StepScratch { sources, ranks, stop_rank, .. }: &mut StepScratch<P::State>,
         context: &Context<'_>,
     ) -> Result<(), Abort> {
         let problem = self.problem;

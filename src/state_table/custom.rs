@@ -1,6 +1,6 @@
 //! Backends that users write.
 
-use super::{Lookup, StateTable, Table};
+use super::{IdTable, Lookup, StateTable};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Fault, Limit};
 
@@ -116,14 +116,14 @@ pub struct CustomAccount {
 impl<S, V: StateIndex<State = S>> StateTable<S> for V {
     const HAS_KEYS: bool = false;
 
-    fn clear(table: &mut Table<Self>, _: u64, _: &MemoryBudget) -> Result<(), Limit> {
+    fn clear(table: &mut IdTable<Self>, _: u64, _: &MemoryBudget) -> Result<(), Limit> {
         StateIndex::clear(&mut table.backend);
         table.custom_account = CustomAccount::default();
         Ok(())
     }
 
     fn try_reserve(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         id_count: usize,
         states: &[S],
         _: &[u32],
@@ -137,12 +137,17 @@ impl<S, V: StateIndex<State = S>> StateTable<S> for V {
         Ok(id_count)
     }
 
-    fn find_id(table: &Table<Self>, _: u64, state: &S, states: &[S]) -> Result<Option<u32>, Abort> {
+    fn find_id(
+        table: &IdTable<Self>,
+        _: u64,
+        state: &S,
+        states: &[S],
+    ) -> Result<Option<u32>, Abort> {
         Ok(table.backend.find(state, states))
     }
 
     fn find_or_insert(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         _: u64,
         state: &S,
         states: &[S],
@@ -155,12 +160,12 @@ impl<S, V: StateIndex<State = S>> StateTable<S> for V {
         Ok(Lookup { id, is_new: id as usize == states.len() })
     }
 
-    fn evict_below(table: &mut Table<Self>, id: usize) {
+    fn evict_below(table: &mut IdTable<Self>, id: usize) {
         table.custom_account.min_live_id = id;
         table.backend.may_forget_below(id as u32);
     }
 
-    fn renumber(table: &mut Table<Self>, _: usize, states: &[S]) -> Result<(), Limit> {
+    fn renumber(table: &mut IdTable<Self>, _: usize, states: &[S]) -> Result<(), Limit> {
         table.custom_account.min_live_id = 0;
         StateIndex::clear(&mut table.backend);
         StateIndex::try_reserve(&mut table.backend, states.len(), &[])?;
@@ -170,14 +175,18 @@ impl<S, V: StateIndex<State = S>> StateTable<S> for V {
         Ok(())
     }
 
-    fn shrink_to_fit(table: &mut Table<Self>, states: &[S], _: &MemoryBudget) -> Result<(), Limit> {
+    fn shrink_to_fit(
+        table: &mut IdTable<Self>,
+        states: &[S],
+        _: &MemoryBudget,
+    ) -> Result<(), Limit> {
         if table.custom_account.min_live_id > 0 {
             <Self as StateTable<S>>::renumber(table, 0, states)?;
         }
         Ok(())
     }
 
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
+    fn create_prefetcher(table: &IdTable<Self>) -> impl Fn(u64, &S) {
         |_, state| table.backend.will_find(state)
     }
 }

@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::{Lookup, SATURATED_KEY, StateTable, Table};
+use super::{IdTable, Lookup, SATURATED_KEY, StateTable};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Fault, Limit, report_rank_out_of_range};
 use crate::memory::{Buffer, prefetch};
@@ -53,7 +53,11 @@ impl RankIndex {
 }
 
 impl<S: Eq> StateTable<S> for Dense {
-    fn clear(table: &mut Table<Self>, rank_count: u64, budget: &MemoryBudget) -> Result<(), Limit> {
+    fn clear(
+        table: &mut IdTable<Self>,
+        rank_count: u64,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
         let index = &mut table.rank_index;
         if index.slots.len() as u64 == rank_count {
             index.remove_first(table.id_bound);
@@ -66,7 +70,7 @@ impl<S: Eq> StateTable<S> for Dense {
 
     #[inline]
     fn try_reserve(
-        _: &mut Table<Self>,
+        _: &mut IdTable<Self>,
         _: usize,
         _: &[S],
         _: &[u32],
@@ -77,7 +81,7 @@ impl<S: Eq> StateTable<S> for Dense {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find_id(
-        table: &Table<Self>,
+        table: &IdTable<Self>,
         rank: u64,
         state: &S,
         states: &[S],
@@ -96,7 +100,7 @@ impl<S: Eq> StateTable<S> for Dense {
 
     #[inline(always)]
     fn find_or_insert(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         rank: u64,
         state: &S,
         states: &[S],
@@ -109,14 +113,14 @@ impl<S: Eq> StateTable<S> for Dense {
         Ok(Lookup { id, is_new: true })
     }
 
-    fn renumber(table: &mut Table<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
+    fn renumber(table: &mut IdTable<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
         table.rank_index.remove_first(removed_count);
         Ok(())
     }
 
     /// A key must be the whole rank.
     #[cfg(feature = "parallel")]
-    fn create_shared_inserter(table: &mut Table<Self>) -> Option<super::SharedInserter<'_>> {
+    fn create_shared_inserter(table: &mut IdTable<Self>) -> Option<super::SharedInserter<'_>> {
         use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
         let id_offset = table.rank_index.id_offset;
         let slots = &*AtomicU32::from_mut_slice(&mut table.rank_index.slots);
@@ -128,13 +132,13 @@ impl<S: Eq> StateTable<S> for Dense {
     }
 
     #[inline(always)]
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
+    fn create_prefetcher(table: &IdTable<Self>) -> impl Fn(u64, &S) {
         let slots = &table.rank_index.slots[..];
         move |rank, _| prefetch(slots, rank as usize)
     }
 
     #[inline(always)]
-    fn create_id_guesser(table: &Table<Self>) -> impl Fn(u64) -> u32 {
+    fn create_id_guesser(table: &IdTable<Self>) -> impl Fn(u64) -> u32 {
         let id_offset = table.rank_index.id_offset;
         let slots = &table.rank_index.slots[..];
         #[inline(always)]
@@ -147,7 +151,7 @@ impl<S: Eq> StateTable<S> for Dense {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn create_branchless_inserter(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
     ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         let id_offset = table.rank_index.id_offset;
         let exact_key_count = table.rank_index.slots.len().min(SATURATED_KEY as usize);

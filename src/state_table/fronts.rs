@@ -48,13 +48,13 @@ struct Front {
 
 /// What the fronts record about each state.
 #[derive(Clone, Copy)]
-struct Label {
+struct FrontEntry {
     next_id: u32,
     /// Twice the number of edges from a root, plus 1 if the state is protected.
     depth_and_flag: u32,
 }
 
-impl Label {
+impl FrontEntry {
     fn depth(self) -> u32 {
         self.depth_and_flag / 2
     }
@@ -69,7 +69,7 @@ pub struct Fronts {
     /// From the hash of a key to an index in `fronts`.
     ids: IdSet,
     fronts: Buffer<Front>,
-    labels: Buffer<Label>,
+    labels: Buffer<FrontEntry>,
     pub(crate) tie_rule: TieRule,
     /// The number of stored states that later ones have pruned.
     pub(crate) pruned_count: usize,
@@ -283,7 +283,7 @@ impl Fronts {
     }
 
     #[inline(always)]
-    fn create_label<C: Copy + PartialOrd>(&self, link: Link<C>, links: &[Link<C>]) -> Label {
+    fn create_label<C: Copy + PartialOrd>(&self, link: Link<C>, links: &[Link<C>]) -> FrontEntry {
         let parent = link.parent() as usize;
         let depth_and_flag = match links.get(parent) {
             _ if self.tie_rule != TieRule::ByDepth => 1,
@@ -292,15 +292,15 @@ impl Fronts {
             }
             None => 0,
         };
-        Label { next_id: END_OF_LIST, depth_and_flag }
+        FrontEntry { next_id: END_OF_LIST, depth_and_flag }
     }
 
     /// Whether the state `winner_id` may prune a protected state whose path costs the same.
     fn resolve_tie(
         &mut self,
         winner_id: u32,
-        winner: Label,
-        loser: Label,
+        winner: FrontEntry,
+        loser: FrontEntry,
         is_duplicate: bool,
     ) -> bool {
         let is_deep_enough = winner.depth() >= loser.depth();

@@ -6,7 +6,7 @@ use core::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use super::hash_index::prefetch_home_bucket;
-use super::{Lookup, StateTable, Table, is_small};
+use super::{IdTable, Lookup, StateTable, is_small};
 use crate::context::MemoryBudget;
 use crate::error::{Abort, Limit};
 use crate::hash::short_hash;
@@ -42,14 +42,14 @@ impl<H> fmt::Debug for Hashed<H> {
 
 impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     #[inline]
-    fn clear(table: &mut Table<Self>, _: u64, budget: &MemoryBudget) -> Result<(), Limit> {
+    fn clear(table: &mut IdTable<Self>, _: u64, budget: &MemoryBudget) -> Result<(), Limit> {
         table.hash_index.clear(table.id_bound, !is_small::<S>(), budget);
         Ok(())
     }
 
     #[inline]
     fn try_reserve(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         id_count: usize,
         states: &[S],
         keys: &[u32],
@@ -61,7 +61,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
 
     #[inline(always)]
     fn find_id(
-        table: &Table<Self>,
+        table: &IdTable<Self>,
         key: u64,
         state: &S,
         states: &[S],
@@ -71,7 +71,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
 
     #[inline(always)]
     fn find_or_insert(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         key: u64,
         state: &S,
         states: &[S],
@@ -81,18 +81,18 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     }
 
     #[inline]
-    fn evict_below(table: &mut Table<Self>, id: usize) {
+    fn evict_below(table: &mut IdTable<Self>, id: usize) {
         table.hash_index.evict_below(id);
     }
 
     #[inline]
-    fn renumber(table: &mut Table<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
+    fn renumber(table: &mut IdTable<Self>, removed_count: usize, _: &[S]) -> Result<(), Limit> {
         table.hash_index.remove_first(removed_count);
         Ok(())
     }
 
     fn shrink_to_fit(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         states: &[S],
         budget: &MemoryBudget,
     ) -> Result<(), Limit> {
@@ -100,7 +100,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     }
 
     #[cfg(feature = "parallel")]
-    fn create_shared_inserter(table: &mut Table<Self>) -> Option<super::SharedInserter<'_>> {
+    fn create_shared_inserter(table: &mut IdTable<Self>) -> Option<super::SharedInserter<'_>> {
         let index = table.hash_index.share();
         Some(alloc::boxed::Box::new(move |first_id, hashes| {
             index.insert_all(first_id, hashes);
@@ -110,7 +110,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
 
     #[cfg(feature = "parallel")]
     fn finish_growing(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
         (states, keys): (&[S], &[u32]),
         pool: crate::context::WorkerPool<'_>,
         context: &mut crate::context::Context<'_>,
@@ -126,13 +126,13 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     }
 
     #[inline(always)]
-    fn create_prefetcher(table: &Table<Self>) -> impl Fn(u64, &S) {
+    fn create_prefetcher(table: &IdTable<Self>) -> impl Fn(u64, &S) {
         let slots = &table.hash_index.slots[..];
         move |key, _| prefetch_home_bucket(slots, key as u32)
     }
 
     #[inline(always)]
-    fn create_id_guesser(table: &Table<Self>) -> impl Fn(u64) -> u32 {
+    fn create_id_guesser(table: &IdTable<Self>) -> impl Fn(u64) -> u32 {
         let layout = table.hash_index.layout;
         let slots = &table.hash_index.slots[..];
         #[inline(always)]
@@ -141,7 +141,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
 
     #[inline(always)]
     fn create_branchless_inserter(
-        table: &mut Table<Self>,
+        table: &mut IdTable<Self>,
     ) -> impl FnMut(u32, &S, &[S]) -> Option<Lookup> {
         let layout = table.hash_index.layout;
         let slots = &mut table.hash_index.slots[..];

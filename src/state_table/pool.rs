@@ -4,10 +4,10 @@
 use alloc::boxed::Box;
 use core::ops::{Deref, DerefMut};
 
-use super::{HashIndex, StateTable, Table};
+use super::{HashIndex, IdTable, StateTable};
 use crate::context::MemoryBudget;
 use crate::error::Limit;
-use crate::memory::Mailbox;
+use crate::memory::SharedSlot;
 
 /// A `Search` that has run only one query may be one of many, so it keeps no larger hash table.
 const MAX_BYTES_KEPT_AT_FIRST: usize = 8 << 10;
@@ -16,7 +16,7 @@ const MAX_BYTES_KEPT_AT_FIRST: usize = 8 << 10;
 #[derive(Debug)]
 pub struct TablePool<B> {
     pub(crate) backend: B,
-    idle_tables: [Option<Mailbox<Table<B>>>; 2],
+    idle_tables: [Option<SharedSlot<IdTable<B>>>; 2],
     next_side: usize,
     /// A larger hash table is freed, and does not return to the pool.
     pub(crate) max_kept_bytes: usize,
@@ -43,21 +43,21 @@ impl<B> TablePool<B> {
         B: StateTable<S> + Clone,
     {
         let side = core::mem::replace(&mut self.next_side, 1);
-        let mailbox = self.idle_tables[side].get_or_insert_with(Mailbox::new).share();
+        let slot = self.idle_tables[side].get_or_insert_with(SharedSlot::new).share();
         let mut table =
-            mailbox.replace(None).unwrap_or_else(|| Box::new(Table::new(self.backend.clone())));
+            slot.replace(None).unwrap_or_else(|| Box::new(IdTable::new(self.backend.clone())));
         B::clear(&mut table, key_count, budget)?;
         table.id_bound = 0;
         let max_kept_bytes =
             if table.is_reused { self.max_kept_bytes } else { MAX_BYTES_KEPT_AT_FIRST };
-        Ok(PooledTable { table: Some(table), mailbox, max_kept_bytes })
+        Ok(PooledTable { table: Some(table), slot, max_kept_bytes })
     }
 }
 
 /// A result may outlive the pool, and must not keep an idle table alive.
 impl<B> Drop for TablePool<B> {
     fn drop(&mut self) {
-        self.idle_tables.iter().flatten().for_each(|mailbox| drop(mailbox.replace(None)));
+        self.idle_tables.iter().flatten().for_each(|slot| drop(slot.replace(None)));
     }
 }
 
@@ -65,24 +65,24 @@ impl<B> Drop for TablePool<B> {
 #[derive(Debug)]
 pub struct PooledTable<B> {
     /// `None` only while it is being dropped.
-    table: Option<Box<Table<B>>>,
-    mailbox: Mailbox<Table<B>>,
+    table: Option<Box<IdTable<B>>>,
+    slot: SharedSlot<IdTable<B>>,
 
     max_kept_bytes: usize,
 }
 
 impl<B> Deref for PooledTable<B> {
-    type Target = Table<B>;
+    type Target = IdTable<B>;
 
     #[inline(always)]
-    fn deref(&self) -> &Table<B> {
+    fn deref(&self) -> &IdTable<B> {
         self.table.as_ref().expect("the table is not being dropped")
     }
 }
 
 impl<B> DerefMut for PooledTable<B> {
     #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Table<B> {
+    fn deref_mut(&mut self) -> &mut IdTable<B> {
         self.table.as_mut().expect("the table is not being dropped")
     }
 }
@@ -96,6 +96,6 @@ impl<B> Drop for PooledTable<B> {
         if self.hash_index.slots.bytes() > self.max_kept_bytes {
             self.hash_index = HashIndex::new();
         }
-        self.mailbox.replace(self.table.take());
+        self.slot.replace(self.table.take());
     }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::dense::MAX_ID_OFFSET;
-use super::{Dense, Hashed, StateTable, Table};
+use super::{Dense, Hashed, IdTable, StateTable};
 use crate::context::MemoryBudget;
 use crate::indexing::StateKeys;
 use crate::problem::{Ranked, SearchProblem, from_fn};
@@ -14,7 +14,7 @@ fn create_problem() -> impl Ranked<State = u64> {
 
 /// Inserts the last of `states`, which must be new.
 fn insert_last<P: Ranked<State = u64>, B: StateKeys<P>>(
-    table: &mut Table<B>,
+    table: &mut IdTable<B>,
     problem: &P,
     states: &[u64],
 ) {
@@ -26,7 +26,7 @@ fn insert_last<P: Ranked<State = u64>, B: StateKeys<P>>(
 }
 
 fn find_id<P: Ranked<State = u64>, B: StateKeys<P>>(
-    table: &Table<B>,
+    table: &IdTable<B>,
     problem: &P,
     state: u64,
     states: &[u64],
@@ -35,7 +35,10 @@ fn find_id<P: Ranked<State = u64>, B: StateKeys<P>>(
 }
 
 /// Inserts 7 and 8, removes the 7, and then clears the table.
-fn assert_renumbering<P: Ranked<State = u64>, B: StateKeys<P>>(table: &mut Table<B>, problem: &P) {
+fn assert_renumbering<P: Ranked<State = u64>, B: StateKeys<P>>(
+    table: &mut IdTable<B>,
+    problem: &P,
+) {
     insert_last(table, problem, &[7]);
     insert_last(table, problem, &[7, 8]);
     B::renumber(table, 1, &[8]).unwrap();
@@ -49,7 +52,7 @@ fn assert_renumbering<P: Ranked<State = u64>, B: StateKeys<P>>(table: &mut Table
 fn rank_index_survives_an_offset_reset() {
     for id_offset in [MAX_ID_OFFSET - 1, MAX_ID_OFFSET] {
         let problem = create_problem();
-        let mut table = Table::new(Dense);
+        let mut table = IdTable::new(Dense);
         <Dense as StateTable<u64>>::clear(&mut table, 200, &MemoryBudget::new(u64::MAX)).unwrap();
         table.rank_index.id_offset = id_offset;
         assert_renumbering(&mut table, &problem);
@@ -61,7 +64,7 @@ fn rank_index_survives_an_offset_reset() {
 #[test]
 fn hash_index_survives_an_offset_reset() {
     let problem = create_problem();
-    let mut table = Table::new(Hashed::new());
+    let mut table = IdTable::new(Hashed::new());
     assert_renumbering(&mut table, &problem);
     let late_offset = (u32::MAX >> table.hash_index.layout.tag_bits) - 20;
     table.hash_index.layout.id_offset = late_offset;

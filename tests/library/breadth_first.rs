@@ -3,8 +3,9 @@
 use std::hash::BuildHasherDefault;
 use std::sync::Arc;
 
+use statewalk::generic::Executor;
 use statewalk::{
-    Backend, Dense, Executor, GoalTable, Hashed, Search, SearchProblem, Side, Starts, bfs, dbfs,
+    Backend, Dense, GoalTable, Hashed, Search, SearchProblem, Side, Starts, bfs, dbfs,
     exhaustive_from_goal, from_fn, layers,
 };
 

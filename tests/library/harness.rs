@@ -7,9 +7,10 @@
 
 use std::hash::Hasher;
 
+use statewalk::adaptors::WithGoalTest;
+use statewalk::generic::Executor;
 use statewalk::{
-    Backend, Error, Executor, Fault, KnownGoals, Ranked, Search, SearchProblem, Weighted,
-    WithGoalTest, from_fn,
+    Backend, Error, Fault, KnownGoals, Ranked, Search, SearchProblem, Weighted, from_fn,
 };
 
 /// Runs `$body` once for each backend that stores states. `$search` is a closure that creates a search.

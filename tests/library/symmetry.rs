@@ -115,7 +115,7 @@ fn assert_unweighted_searches<const TWO_WAY: bool, P, B>(
 ) where
     P: KnownGoals<State: PathState, Move = usize> + Copy,
     B: Backend<P>,
-    statewalk::OneThread: statewalk::Executor<P, B>,
+    statewalk::generic::OneThread: statewalk::generic::Executor<P, B>,
 {
     let min_moves = case.concrete.compute_goal_distances(|_| 1);
     let from_node = P::State::from_node;

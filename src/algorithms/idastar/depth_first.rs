@@ -9,7 +9,7 @@ use core::hash::{BuildHasher, Hash};
 use core::ops::{ControlFlow, Range};
 
 use super::filters::{MovePruning, TranspositionTable};
-use super::iteration::{Cutoffs, Outcome, Plan, Root};
+use super::iteration::{Cutoffs, IterationPlan, Outcome, Root};
 use crate::context::{Context, HeapUse};
 use crate::error::{Abort, Error};
 use crate::indexing::StateMetrics;
@@ -20,7 +20,7 @@ use crate::state_table::Hashed;
 /// A batch is long enough at this many children, which then stay in the L1 cache.
 const TARGET_CHILD_COUNT: usize = 256;
 
-pub struct Node<P: Weighted, M> {
+pub struct StackNode<P: Weighted, M> {
     pub state: P::State,
     /// What the filter keeps of the move into this node. A root has the default.
     pub last_move: M,
@@ -38,8 +38,8 @@ pub trait DuplicateFilter<P: Weighted> {
     fn generate_children(
         &self,
         problem: &P,
-        node: &Node<P, Self::LastMove>,
-        parent: &Node<P, Self::LastMove>,
+        node: &StackNode<P, Self::LastMove>,
+        parent: &StackNode<P, Self::LastMove>,
         emit: impl FnMut(P::State, Self::LastMove, P::Cost, bool) -> ControlFlow<()>,
     ) -> Result<bool, Abort>;
 
@@ -56,7 +56,7 @@ pub trait DuplicateFilter<P: Weighted> {
     fn drop_duplicates(
         &mut self,
         problem: &P,
-        nodes: &mut Buffer<Node<P, Self::LastMove>>,
+        nodes: &mut Buffer<StackNode<P, Self::LastMove>>,
         first_index: usize,
         context: &mut Context<'_>,
     ) -> Result<(), Abort>;
@@ -66,7 +66,7 @@ pub trait DuplicateFilter<P: Weighted> {
 pub fn search_subtrees<P: Weighted<State: Hash>, H: BuildHasher + Clone>(
     problem: &P,
     roots: &[Root<P>],
-    plan: Plan<P::Cost>,
+    plan: IterationPlan<P::Cost>,
     heuristic: &mut impl FnMut(&P::State) -> P::Cost,
     table: &mut TranspositionTable<P, H>,
     is_obsolete: &dyn Fn() -> bool,
@@ -87,27 +87,31 @@ pub fn search_subtrees<P: Weighted<State: Hash>, H: BuildHasher + Clone>(
 fn search_depth_first<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
     problem: &P,
     roots: &[Root<P>],
-    plan: Plan<P::Cost>,
+    plan: IterationPlan<P::Cost>,
     heuristic: &mut impl FnMut(&P::State) -> P::Cost,
     filter: &mut F,
     is_obsolete: &dyn Fn() -> bool,
     context: &mut Context<'_>,
 ) -> Result<Outcome<P>, Abort> {
     let mut outcome = Outcome::new(plan.bound);
-    let mut nodes = Buffer::<Node<P, F::LastMove>>::new();
+    let mut nodes = Buffer::<StackNode<P, F::LastMove>>::new();
     for (state, g) in roots.iter().flat_map(|root| &root.ancestors) {
         let state = filter.store_root(problem, state, *g, context)?;
         let parent = nodes.len().saturating_sub(1) as u32;
-        nodes
-            .push(Node { state, last_move: Default::default(), g: *g, parent }, &context.budget)?;
+        nodes.push(
+            StackNode { state, last_move: Default::default(), g: *g, parent },
+            &context.budget,
+        )?;
     }
     let mut level_start = nodes.len();
     for &Root { ref state, g, .. } in roots.iter().rev() {
         if outcome.cutoffs.is_within_bound(problem, (state, g), heuristic, context)? {
             let state = filter.store_root(problem, state, g, context)?;
             let parent = level_start.checked_sub(1).unwrap_or(nodes.len()) as u32;
-            nodes
-                .push(Node { state, last_move: Default::default(), g, parent }, &context.budget)?;
+            nodes.push(
+                StackNode { state, last_move: Default::default(), g, parent },
+                &context.budget,
+            )?;
         }
     }
 
@@ -139,7 +143,8 @@ fn search_depth_first<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
         } else {
             0
         };
-        let max_cached_count = plan.cache_bytes / (size_of::<Node<P, F::LastMove>>() + heap_bytes);
+        let max_cached_count =
+            plan.cache_bytes / (size_of::<StackNode<P, F::LastMove>>() + heap_bytes);
         let target_child_count = TARGET_CHILD_COUNT.min(max_cached_count / 4);
 
         let mut unexpanded =
@@ -196,9 +201,9 @@ fn search_depth_first<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
 fn generate_batch<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
     problem: &P,
     filter: &F,
-    nodes: &[Node<P, F::LastMove>],
+    nodes: &[StackNode<P, F::LastMove>],
     sources: Range<u32>,
-    children: &mut Buffer<Node<P, F::LastMove>>,
+    children: &mut Buffer<StackNode<P, F::LastMove>>,
     heap_use: &mut HeapUse,
     context: &mut Context<'_>,
 ) -> Result<bool, Abort> {
@@ -224,7 +229,7 @@ fn generate_batch<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
                     }
                     appender.push_if(
                         is_kept & charged.is_ok(),
-                        Node { state, last_move, g, parent: index },
+                        StackNode { state, last_move, g, parent: index },
                     );
                     appender.check_capacity()
                 },
@@ -249,8 +254,8 @@ fn generate_batch<P: Weighted<State: Hash>, F: DuplicateFilter<P>>(
 #[inline(never)]
 fn append_within_bound<P: Weighted, M>(
     problem: &P,
-    children: &mut Buffer<Node<P, M>>,
-    nodes: &mut Buffer<Node<P, M>>,
+    children: &mut Buffer<StackNode<P, M>>,
+    nodes: &mut Buffer<StackNode<P, M>>,
     cutoffs: &mut Cutoffs<P::Cost>,
     heuristic: &mut impl FnMut(&P::State) -> P::Cost,
     context: &Context<'_>,
@@ -275,16 +280,19 @@ fn append_within_bound<P: Weighted, M>(
 
 /// The node at `index` and those before it, back to its start.
 fn list_ancestors<P: Weighted, M>(
-    nodes: &[Node<P, M>],
+    nodes: &[StackNode<P, M>],
     index: usize,
-) -> impl Iterator<Item = &Node<P, M>> {
+) -> impl Iterator<Item = &StackNode<P, M>> {
     let get_parent =
         |&index: &usize| Some(nodes[index].parent as usize).filter(|&parent| parent != index);
     core::iter::successors(Some(index), get_parent).map(|index| &nodes[index])
 }
 
 /// Any other cycle ends at the bound.
-fn closes_zero_cost_cycle<P: Weighted, M>(nodes: &[Node<P, M>], child: &Node<P, M>) -> bool {
+fn closes_zero_cost_cycle<P: Weighted, M>(
+    nodes: &[StackNode<P, M>],
+    child: &StackNode<P, M>,
+) -> bool {
     let mut tied =
         list_ancestors(nodes, child.parent as usize).take_while(|ancestor| ancestor.g >= child.g);
     tied.any(|ancestor| ancestor.state == child.state)

@@ -3,7 +3,7 @@
 use core::hash::{BuildHasher, Hash};
 use core::ops::ControlFlow;
 
-use super::depth_first::{DuplicateFilter, Node};
+use super::depth_first::{DuplicateFilter, StackNode};
 use crate::arena::{Arena, Batch, Candidate, ExpansionOptions, Link};
 use crate::context::Context;
 use crate::direction::WeightedForward;
@@ -26,8 +26,8 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
     fn generate_children(
         &self,
         problem: &P,
-        node: &Node<P, Self::LastMove>,
-        _: &Node<P, Self::LastMove>,
+        node: &StackNode<P, Self::LastMove>,
+        _: &StackNode<P, Self::LastMove>,
         mut emit: impl FnMut(P::State, Self::LastMove, P::Cost, bool) -> ControlFlow<()>,
     ) -> Result<bool, Abort> {
         let last_move = node.last_move.as_ref().or(self.root_move);
@@ -65,7 +65,7 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
     fn drop_duplicates(
         &mut self,
         _: &P,
-        _: &mut Buffer<Node<P, Self::LastMove>>,
+        _: &mut Buffer<StackNode<P, Self::LastMove>>,
         _: usize,
         _: &mut Context<'_>,
     ) -> Result<(), Abort> {
@@ -110,8 +110,8 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
     fn generate_children(
         &self,
         problem: &P,
-        node: &Node<P, ()>,
-        parent: &Node<P, ()>,
+        node: &StackNode<P, ()>,
+        parent: &StackNode<P, ()>,
         mut emit: impl FnMut(P::State, (), P::Cost, bool) -> ControlFlow<()>,
     ) -> Result<bool, Abort> {
         let mut is_complete = true;
@@ -154,7 +154,7 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
     fn drop_duplicates(
         &mut self,
         problem: &P,
-        nodes: &mut Buffer<Node<P, ()>>,
+        nodes: &mut Buffer<StackNode<P, ()>>,
         first_index: usize,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
@@ -165,7 +165,7 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
         if arena.len() * (size_of::<P::State>() + 32) + arena.heap_use.bytes() > *max_bytes {
             arena.clear(&context.budget)?;
         }
-        let to_candidate = |node: Node<P, ()>| Candidate {
+        let to_candidate = |node: StackNode<P, ()>| Candidate {
             state: node.state,
             link: Link::new(node.parent, node.g),
             key: 0,
@@ -178,7 +178,7 @@ impl<P: Weighted<State: Hash>, H: BuildHasher + Clone> DuplicateFilter<P>
         let mut appender = nodes.appender();
         for reached in batch.reached.iter() {
             let link = arena.link(reached.id);
-            let node = Node {
+            let node = StackNode {
                 state: arena.state(reached.id).clone(),
                 last_move: (),
                 g: link.g(),

@@ -39,7 +39,7 @@ impl<P: Weighted> Root<P> {
 
 /// What the earlier iterations have decided about this one. None of it depends on the threads.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan<C> {
+pub struct IterationPlan<C> {
     pub bound: C,
     pub is_split: bool,
     /// The most states to expand together. A batch can be wasted at each edge of the solution, so it
@@ -49,7 +49,7 @@ pub struct Plan<C> {
     pub cache_bytes: usize,
 }
 
-impl<C: Cost> Plan<C> {
+impl<C: Cost> IterationPlan<C> {
     pub fn first(limits: &Limits) -> Self {
         let cache_bytes = (limits.max_memory / 16).min(2 << 20) as usize;
         Self { bound: C::ZERO, is_split: false, batch_size: 1, cache_bytes }
@@ -153,7 +153,7 @@ impl<C: Cost> Cutoffs<C> {
 pub fn split_iteration<P: Weighted>(
     problem: &P,
     starts: &[P::State],
-    plan: Plan<P::Cost>,
+    plan: IterationPlan<P::Cost>,
     heuristic: &mut impl FnMut(&P::State) -> P::Cost,
     context: &mut Context<'_>,
 ) -> Result<(Vec<Root<P>>, Outcome<P>), Abort> {

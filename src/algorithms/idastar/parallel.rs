@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::depth_first::search_subtrees;
 use super::filters::TranspositionTable;
-use super::iteration::{Outcome, Plan, Root};
+use super::iteration::{IterationPlan, Outcome, Root};
 use super::{create_blind_heuristic, deepen};
 use crate::context::{Context, Progress, Threads, WorkerPool};
 use crate::error::Abort;
@@ -87,7 +87,7 @@ fn distribute_subtrees<P, H>(
     pool: WorkerPool<'_>,
     problem: &P,
     roots: &[Root<P>],
-    plan: Plan<P::Cost>,
+    plan: IterationPlan<P::Cost>,
     heuristic: &(impl Fn(&P::State) -> P::Cost + Copy + Sync),
     backend: &Hashed<H>,
     context: &mut Context<'_>,

@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 use crate::algorithms::astar::trace_followed_path;
 use crate::arena::{Arena, ExpansionOptions};
 use crate::backend::StoresStates;
-use crate::best_first::{BestFirst, Step, evaluate_lower_bound, require_admissible_bound};
+use crate::best_first::{Advance, BestFirst, evaluate_lower_bound, require_admissible_bound};
 use crate::context::Context;
 use crate::direction::WeightedForward;
 use crate::error::{Abort, Error, Fault, Limit};
@@ -21,14 +21,14 @@ use alloc::collections::BinaryHeap;
 const MIN_EXPANSION_LIMIT: u64 = 1024;
 
 /// The states of a path, each with its cost from the start.
-type Steps<S, C> = Vec<(S, RoundedSum<C>)>;
+type PathSteps<S, C> = Vec<(S, RoundedSum<C>)>;
 
 /// The paths that share a prefix with an accepted path, and then avoid some successors.
-struct Candidate<S, C> {
+struct Subproblem<S, C> {
     /// The cost of the cheapest of them if `suffix` is known, and otherwise a lower bound.
     cost: C,
     /// The rest of the cheapest path, after the prefix.
-    suffix: Option<Steps<S, C>>,
+    suffix: Option<PathSteps<S, C>>,
     /// Breaks ties in first-in, first-out order.
     sequence: u64,
     path_number: usize,
@@ -38,26 +38,26 @@ struct Candidate<S, C> {
 }
 
 /// The greatest candidate goes first: the cheapest, and then one that is solved.
-impl<S, C: Cost> Ord for Candidate<S, C> {
+impl<S, C: Cost> Ord for Subproblem<S, C> {
     fn cmp(&self, other: &Self) -> Ordering {
         let get_key = |this: &Self| (this.cost, this.suffix.is_none(), this.sequence);
         compare(get_key(other), get_key(self))
     }
 }
 
-impl<S, C: Cost> PartialOrd for Candidate<S, C> {
+impl<S, C: Cost> PartialOrd for Subproblem<S, C> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<S, C: Cost> PartialEq for Candidate<S, C> {
+impl<S, C: Cost> PartialEq for Subproblem<S, C> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl<S, C: Cost> Eq for Candidate<S, C> {}
+impl<S, C: Cost> Eq for Subproblem<S, C> {}
 
 /// Lists loopless paths in order of cost.
 ///
@@ -70,8 +70,8 @@ pub struct PathEnumerator<P: Weighted, B> {
     path_index: Arena<P::State, (), B>,
     indexed_path: usize,
     /// Path 0 is empty: it is the prefix of the first candidate.
-    accepted: Vec<Steps<P::State, P::Cost>>,
-    candidates: BinaryHeap<Candidate<P::State, P::Cost>>,
+    accepted: Vec<PathSteps<P::State, P::Cost>>,
+    candidates: BinaryHeap<Subproblem<P::State, P::Cost>>,
     next_sequence: u64,
     initial_expansion_limit: u64,
     /// The costs of the `max_path_count` cheapest solved candidates, most expensive first.
@@ -109,7 +109,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         query: &mut Query<'_, '_, B, OneThread>,
     ) -> Result<Self, Limit> {
         let options = ExpansionOptions { merges_symmetric: false, ..ExpansionOptions::DEFAULT };
-        let first = Candidate {
+        let first = Subproblem {
             cost: C::ZERO,
             suffix: None,
             sequence: 0,
@@ -148,8 +148,8 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         self.cut_off.clone().map(|()| None)
     }
 
-    fn enqueue(&mut self, candidate: Candidate<S, C>) {
-        self.candidates.push(Candidate { sequence: self.next_sequence, ..candidate });
+    fn enqueue(&mut self, candidate: Subproblem<S, C>) {
+        self.candidates.push(Subproblem { sequence: self.next_sequence, ..candidate });
         self.next_sequence += 1;
     }
 
@@ -158,14 +158,14 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
     fn accept(
         &mut self,
         problem: &P,
-        mut candidate: Candidate<S, C>,
-        suffix: Steps<S, C>,
+        mut candidate: Subproblem<S, C>,
+        suffix: PathSteps<S, C>,
         context: &Context<'_>,
     ) -> Result<Priced<P>, Error> {
         let prefix = &self.accepted[candidate.path_number][..candidate.prefix_len];
         let path = [prefix, &suffix].concat();
         let states = Vec::from_iter(path.iter().map(|step| step.0.clone()));
-        let candidate_bytes = suffix.len() * 2 * size_of::<Candidate<S, C>>();
+        let candidate_bytes = suffix.len() * 2 * size_of::<Subproblem<S, C>>();
         context.budget.charge(estimate_bytes::<P, B>(problem, states.iter()) + candidate_bytes)?;
         if self.accepted.len() == 1 {
             self.initial_expansion_limit = MIN_EXPANSION_LIMIT.max(2 * context.stats.expanded);
@@ -173,7 +173,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         for (prefix_len, state) in states.iter().enumerate().skip(candidate.prefix_len) {
             let mut excluded = core::mem::take(&mut candidate.excluded);
             excluded.push(state.clone());
-            self.enqueue(Candidate {
+            self.enqueue(Subproblem {
                 suffix: None,
                 path_number: self.accepted.len(),
                 prefix_len,
@@ -197,7 +197,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
     fn solve(
         &mut self,
         problem: &P,
-        mut candidate: Candidate<S, C>,
+        mut candidate: Subproblem<S, C>,
         heuristic: &mut impl FnMut(&S) -> C,
         context: &mut Context<'_>,
     ) -> Result<(), Error> {
@@ -252,18 +252,18 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
             let bound = search.open.bound;
             match step {
                 _ if ceiling.is_some_and(|ceiling| bound >= ceiling) => return Ok(()),
-                Step::Target(goal) => break goal,
-                Step::Exhausted => {
+                Advance::Target(goal) => break goal,
+                Advance::Exhausted => {
                     self.cut_off = self.cut_off.clone().and(search.require_complete());
                     return Ok(());
                 }
-                Step::Expanded if context.stats.expanded >= max_expanded => {
+                Advance::Expanded if context.stats.expanded >= max_expanded => {
                     candidate.cost = if bound > candidate.cost { bound } else { candidate.cost };
                     candidate.expansion_limit = candidate.expansion_limit.saturating_mul(2);
                     self.enqueue(candidate);
                     return Ok(());
                 }
-                Step::Expanded => {}
+                Advance::Expanded => {}
             }
         };
 
@@ -284,7 +284,7 @@ impl<S: Clone + Eq, C: Cost, P: Weighted<State = S, Cost = C>, B: StoresStates<P
         if self.cheapest_costs.len() > self.max_path_count {
             self.cheapest_costs.pop();
         }
-        self.enqueue(Candidate { suffix: Some(suffix), ..candidate });
+        self.enqueue(Subproblem { suffix: Some(suffix), ..candidate });
         Ok(())
     }
 

@@ -37,7 +37,7 @@ pub struct Paths<'a, P: SearchProblem> {
     untried_starts: Range<usize>,
     /// The path so far, and a frame for each of its states.
     solution: Solution<P::State, P::Move>,
-    stack: Vec<Frame<P>>,
+    stack: Vec<ListingFrame<P>>,
     /// How many frames of the stack have led to a goal.
     successful_len: usize,
     /// True on the stack, and for `failed_nodes`, which lead to a goal only through the stack.
@@ -46,7 +46,7 @@ pub struct Paths<'a, P: SearchProblem> {
     failed_nodes: Vec<u32>,
 }
 
-struct Frame<P: SearchProblem> {
+struct ListingFrame<P: SearchProblem> {
     node: u32,
     untried: Range<usize>,
     /// The real successors that follow the last edge taken, if the node has many edges.
@@ -82,7 +82,7 @@ impl<P: SearchProblem> Paths<'_, P> {
             }
             self.solution.states.push(state);
             self.is_blocked[node as usize] = true;
-            self.stack.push(Frame { node, untried, successors: successors.into_iter() });
+            self.stack.push(ListingFrame { node, untried, successors: successors.into_iter() });
             if is_end {
                 self.successful_len = self.stack.len();
                 return if problem.is_goal(self.solution.end()) {
@@ -105,7 +105,7 @@ impl<P: SearchProblem> Paths<'_, P> {
     }
 }
 
-impl<P: SearchProblem> Frame<P> {
+impl<P: SearchProblem> ListingFrame<P> {
     /// The real move from the real state `from` along `edge`.
     fn find_step(
         &mut self,

@@ -73,7 +73,7 @@ impl fmt::Display for HandshakeError {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum HandshakeRole {
     Client = 0,
     Server = 1,
 }
@@ -100,7 +100,7 @@ impl Credentials {
 /// One end of a connection that is not yet authenticated. It never blocks.
 pub struct Authenticator<'a> {
     credentials: &'a Credentials,
-    role: Role,
+    role: HandshakeRole,
     stream: TcpStream,
     hello: Vec<u8>,
     /// The peer's hello and then its tag, as far as they have arrived.
@@ -111,7 +111,7 @@ impl<'a> Authenticator<'a> {
     /// Sends the hello. A server's `channel` is 0.
     pub fn new(
         credentials: &'a Credentials,
-        role: Role,
+        role: HandshakeRole,
         channel: usize,
         mut stream: TcpStream,
     ) -> io::Result<Self> {
@@ -143,7 +143,7 @@ impl<'a> Authenticator<'a> {
             if !self.receive_up_to(HELLO_BYTES)? {
                 return Ok(None);
             }
-            if self.role == Role::Client {
+            if self.role == HandshakeRole::Client {
                 self.send_tag()?;
             }
         }
@@ -151,15 +151,19 @@ impl<'a> Authenticator<'a> {
             return Ok(None);
         }
 
-        let peer_role = if self.role == Role::Client { Role::Server } else { Role::Client };
+        let peer_role = if self.role == HandshakeRole::Client {
+            HandshakeRole::Server
+        } else {
+            HandshakeRole::Client
+        };
         // `verify_slice` compares in constant time.
         if self.compute_mac(peer_role).verify_slice(&self.received[HELLO_BYTES..]).is_err() {
-            if self.role == Role::Server {
+            if self.role == HandshakeRole::Server {
                 let _best_effort = self.stream.write_all(&REJECTION);
             }
             return Err(HandshakeError::InvalidTag);
         }
-        if self.role == Role::Server {
+        if self.role == HandshakeRole::Server {
             self.send_tag()?;
         }
         let process = self.read_field(PREFIX_BYTES);
@@ -196,9 +200,9 @@ impl<'a> Authenticator<'a> {
     }
 
     /// The MAC of the host list, `sender_role`, the client's hello and the server's hello.
-    fn compute_mac(&self, sender_role: Role) -> Hmac<Sha256> {
+    fn compute_mac(&self, sender_role: HandshakeRole) -> Hmac<Sha256> {
         let mut hellos = [&self.hello[..], &self.received[..HELLO_BYTES]];
-        if self.role == Role::Server {
+        if self.role == HandshakeRole::Server {
             hellos.reverse();
         }
         let mac = self.credentials.mac.clone();

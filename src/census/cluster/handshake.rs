@@ -13,7 +13,7 @@ use std::thread::sleep;
 use std::time::Instant;
 use std::vec::Vec;
 
-use super::authentication::{Authenticator, Credentials, HandshakeError, Role};
+use super::authentication::{Authenticator, Credentials, HandshakeError, HandshakeRole};
 use crate::census::error::CensusError::{self, Cluster};
 use crate::census::manifest::Manifest;
 
@@ -177,7 +177,8 @@ impl Connector<'_> {
             return Err(io::Error::from(ErrorKind::NotConnected).into());
         }
         let deadline = Instant::now() + self.compute_timeout();
-        let mut client = Authenticator::new(self.credentials, Role::Client, channel, stream)?;
+        let mut client =
+            Authenticator::new(self.credentials, HandshakeRole::Client, channel, stream)?;
         while Instant::now() < deadline {
             match client.poll()? {
                 Some((process, _)) if process == expected_process => {
@@ -210,7 +211,7 @@ impl Connector<'_> {
 
     fn accept_connection(&mut self, listener: &TcpListener) -> io::Result<()> {
         let (stream, address) = listener.accept()?;
-        let authenticator = Authenticator::new(self.credentials, Role::Server, 0, stream)?;
+        let authenticator = Authenticator::new(self.credentials, HandshakeRole::Server, 0, stream)?;
         if self.pending.len() >= MAX_PENDING_CONNECTIONS + self.connections.len() {
             let silent_index = self.pending.iter().position(|c| !c.authenticator.has_peer_hello());
             self.pending.remove(silent_index.unwrap_or(0));

@@ -11,16 +11,16 @@ cfg_select! {
 
         /// A handle to the slot; `share` creates another.
         #[derive(Debug)]
-        pub struct Mailbox<T>(Arc<Slot<T>>);
+        pub struct SharedSlot<T>(Arc<AtomicBox<T>>);
 
         /// The pointer is null, or an owned `Box<T>`.
         #[derive(Debug)]
-        struct Slot<T>(AtomicPtr<T>, PhantomData<Box<T>>);
+        struct AtomicBox<T>(AtomicPtr<T>, PhantomData<Box<T>>);
 
         // SAFETY: a shared slot only moves whole values between threads.
-        unsafe impl<T: Send> Sync for Slot<T> {}
+        unsafe impl<T: Send> Sync for AtomicBox<T> {}
 
-        impl<T> Slot<T> {
+        impl<T> AtomicBox<T> {
             #[inline]
             fn replace(&self, value: Option<Box<T>>) -> Option<Box<T>> {
                 let previous = self.0.swap(value.map_or(null_mut(), Box::into_raw), Ordering::AcqRel);
@@ -29,15 +29,15 @@ cfg_select! {
             }
         }
 
-        impl<T> Drop for Slot<T> {
+        impl<T> Drop for AtomicBox<T> {
             fn drop(&mut self) {
                 self.replace(None);
             }
         }
 
-        impl<T> Mailbox<T> {
+        impl<T> SharedSlot<T> {
             pub fn new() -> Self {
-                Self(Arc::new(Slot(AtomicPtr::new(null_mut()), PhantomData)))
+                Self(Arc::new(AtomicBox(AtomicPtr::new(null_mut()), PhantomData)))
             }
 
             #[inline]
@@ -54,9 +54,9 @@ cfg_select! {
     _ => {
         /// Without atomic operations nothing can be shared, so every value is dropped.
         #[derive(Debug)]
-        pub struct Mailbox<T>(PhantomData<Box<T>>);
+        pub struct SharedSlot<T>(PhantomData<Box<T>>);
 
-        impl<T> Mailbox<T> {
+        impl<T> SharedSlot<T> {
             pub fn new() -> Self {
                 Self(PhantomData)
             }
