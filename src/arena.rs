@@ -93,44 +93,44 @@ impl<S: Clone + Eq, C: Copy, B> Arena<S, C, B> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.states.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn states(&self) -> &[S] {
         &self.states
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn links(&self) -> &[Link<C>] {
         &self.links
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn state(&self, id: u32) -> &S {
         &self.states[id as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn link(&self, id: u32) -> Link<C> {
         self.links[id as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn backend(&self) -> &B {
         &self.table.backend
     }
 
     /// Marks the state `id` as expanded, and returns its link as that was.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn close(&mut self, id: u32) -> Link<C> {
         let link = &mut self.links[id as usize];
         replace(link, link.to_closed())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set_link(&mut self, id: u32, link: Link<C>) {
         self.links[id as usize] = link;
     }
@@ -244,20 +244,26 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         self.reserve(1, context)?;
         let key = indexer.compute_key(&self.table, &state);
         let lookup = self.find_or_insert(indexer, key, &state, link)?;
-        Ok((lookup.id, self.relax(indexer, lookup, key, state, link, &context.budget)?))
+        let mut change = None;
+        self.relax(indexer, lookup, (key, state, link), &context.budget, |_, reached| {
+            change = Some(reached);
+            Ok(())
+        })?;
+        Ok((lookup.id, change))
     }
 
-    /// The core of `relax_state`, after the table's lookup. Capacity is reserved.
+    /// The core of `relax_state`, after the table's lookup. Capacity is reserved. It passes any change to
+    /// `on_reached`, since returning it in a `Result` stalls store forwarding (benchmark row "dijkstra, adjacency
+    /// lists of 200").
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn relax(
         &mut self,
         indexer: &impl Indexer<S, B>,
         Lookup { id, is_new }: Lookup,
-        key: u64,
-        state: S,
-        link: Link<C>,
+        (key, state, link): (u64, S, Link<C>),
         budget: &MemoryBudget,
-    ) -> Result<Option<Reached<C>>, Limit> {
+        on_reached: impl FnOnce(&mut Self, Reached<C>) -> Result<(), Abort>,
+    ) -> Result<(), Abort> {
         let mut was_closed = false;
         if is_new {
             self.append(indexer, key, state, link, budget)?;
@@ -273,9 +279,9 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
                 indexer.refund_heap(core::slice::from_ref(&old_state), &mut self.heap_use, budget);
             }
         } else {
-            return Ok(None);
+            return Ok(());
         }
-        Ok(Some(Reached { g: link.g(), id, is_new, was_closed }))
+        on_reached(self, Reached { g: link.g(), id, is_new, was_closed })
     }
 
     /// Appends a state that the table has just recorded. Capacity is reserved.
@@ -298,7 +304,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     }
 
     /// Reserves capacity for `additional` more states.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reserve(
         &mut self,
         additional: usize,
@@ -311,7 +317,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     }
 
     /// One step of `reserve`, which takes only microseconds. Returns whether it has finished.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn try_reserve(
         &mut self,
         additional: usize,

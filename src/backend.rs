@@ -104,7 +104,7 @@ impl<P: SearchProblem, B: Backend<P>, T> Executor<P, B> for T where
 {
 }
 
-#[inline(always)]
+#[inline]
 pub fn create_arena_frontier<P: SearchProblem, B: StateKeys<P> + Clone>(
     tables: &mut TablePool<B>,
     problem: &P,
@@ -123,7 +123,7 @@ macro_rules! search_in_arena {
         type Frontier = ArenaFrontier<P, Self>;
         type TableFrontier = ArenaFrontier<P, Self>;
 
-        #[inline(always)]
+        #[inline]
         fn create_frontier(
             tables: &mut TablePool<Self>,
             problem: &P,

@@ -182,7 +182,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
     }
 
     /// A float's rounding error decides whether it is within a bound.
-    #[inline(always)]
+    #[inline]
     fn needs_path_sums(problem: &P, direction: impl Direction<P>) -> bool {
         P::Cost::EPSILON > 0.0 && direction.max_cost(problem).is_some()
     }
@@ -259,7 +259,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
     }
 
     /// The number of states to expand together with the state `id`, which was popped at the cost `g`.
-    #[inline(always)]
+    #[inline]
     fn choose_batch_len(&mut self, id: u32, g: P::Cost) -> usize {
         let Self { arena, open, batch, sizer, .. } = self;
         if sizer.needs_resize(arena.len()) {
@@ -358,7 +358,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
     }
 
     /// The cost of the path to the state `id`, with the rounding error that `expand_edgewise` tracked.
-    #[inline(always)]
+    #[inline]
     pub fn get_path_sum(&self, id: u32) -> RoundedSum<P::Cost> {
         self.sums.get(id, self.arena.link(id).g())
     }

@@ -24,7 +24,7 @@ pub trait Direction<P: SearchProblem>: Copy {
     const IS_FORWARD: bool = true;
 
     /// The greatest cost that a path may have. `follow` does not enforce it.
-    #[inline(always)]
+    #[inline]
     fn max_cost(self, _problem: &P) -> Option<Self::Cost> {
         None
     }
@@ -104,7 +104,7 @@ pub struct WeightedForward;
 impl<P: Weighted> Direction<P> for WeightedForward {
     type Cost = P::Cost;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(self, problem: &P) -> Option<P::Cost> {
         problem.max_cost()
     }
@@ -135,7 +135,7 @@ impl<P: SearchProblem, D: Direction<P, Cost = C>, C: Cost> Direction<P> for Boun
     type Cost = C;
     const IS_FORWARD: bool = D::IS_FORWARD;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(self, problem: &P) -> Option<C> {
         self.0.max_cost(problem).filter(|&inner| inner < self.1).or(Some(self.1))
     }

@@ -222,10 +222,20 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     {
         let key = problem.compute_key(&self.table, &state);
         let lookup = self.find_or_insert(problem, key, &state, link)?;
-        match self.relax(problem, lookup, key, state, link, &context.budget)? {
-            Some(reached) if Self::IS_WEIGHTED => self.report_reached(reached, context, on_reached),
-            _ => Ok(()),
-        }
+        self.relax(
+            problem,
+            lookup,
+            (key, state, link),
+            &context.budget,
+            #[inline(always)]
+            |arena, reached| {
+                if Self::IS_WEIGHTED {
+                    arena.report_reached(reached, context, on_reached)
+                } else {
+                    Ok(())
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -383,7 +393,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     }
 
     /// A batch grows with the search, since a tiny search would waste most of a full one.
-    #[inline(always)]
+    #[inline]
     fn choose_batch_len(&self) -> usize {
         if const { needs_drop::<S>() } {
             (4 + self.len() / 1024).min(MAX_HEAP_BATCH_LEN)

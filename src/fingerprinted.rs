@@ -68,13 +68,13 @@ type Fingerprint = (u64, u64);
 pub struct Fingerprinter(Vec<u8>);
 
 impl Hasher for Fingerprinter {
-    #[inline(always)]
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }
 
     /// Lengths and discriminants are mostly small. No encoding is a prefix of another.
-    #[inline(always)]
+    #[inline]
     fn write_usize(&mut self, value: usize) {
         self.0.push(value.min(255) as u8);
         if value >= 255 {
@@ -139,7 +139,7 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
     }
 
     /// The state `id`, if it is in the frontier.
-    #[inline(always)]
+    #[inline]
     fn get_state(&self, id: u32) -> Option<&S> {
         self.queue.get((id as usize + self.queue.len()).checked_sub(self.seen.len())?)?.as_ref()
     }
@@ -161,7 +161,7 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
     }
 
     /// Returns the id of `state`, and whether it is new.
-    #[inline(always)]
+    #[inline]
     fn insert<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,
@@ -181,7 +181,7 @@ impl<S: Clone + Eq + Hash> FingerprintFrontier<S> {
     }
 
     /// Adds the successors of the state at `index` in the queue to the batch.
-    #[inline(always)]
+    #[inline]
     fn generate<P: SearchProblem<State = S>>(
         &mut self,
         problem: &P,

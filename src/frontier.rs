@@ -136,7 +136,7 @@ pub trait GoalDistances<P: SearchProblem> {
 /// Builds a frontier's layers, on one thread or on many.
 pub trait LayerExecutor<P: SearchProblem, F: Frontier<P>> {
     /// As [`Frontier::advance`], with the same result.
-    #[inline(always)]
+    #[inline]
     fn advance(
         &self,
         frontier: &mut F,
@@ -154,7 +154,7 @@ pub trait LayerExecutor<P: SearchProblem, F: Frontier<P>> {
     }
 
     /// Advances by a layer that is counted and limited by `max_depth`.
-    #[inline(always)]
+    #[inline]
     fn next_layer(
         &self,
         frontier: &mut F,

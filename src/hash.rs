@@ -24,7 +24,7 @@ struct Packer<H> {
 
 impl<H: Hasher> Packer<H> {
     /// Writes the pending small fields, if there are any.
-    #[inline(always)]
+    #[inline]
     fn flush(&mut self) {
         if self.bits > 0 {
             self.write_folded(self.word);
@@ -35,7 +35,7 @@ impl<H: Hasher> Packer<H> {
 
     /// A multiplying hasher carries bits only upward, so words that differ only at the top, as
     /// round floats do, would often collide. Folding the high half into the low one prevents that.
-    #[inline(always)]
+    #[inline]
     fn write_folded(&mut self, word: u64) {
         self.hasher.write_u64(word ^ word >> 32);
     }
@@ -43,7 +43,7 @@ impl<H: Hasher> Packer<H> {
 
 macro_rules! pack {
     ($($write:ident: $type:ty),*) => {$(
-        #[inline(always)]
+        #[inline]
         fn $write(&mut self, value: $type) {
             if self.bits + <$type>::BITS > u64::BITS {
                 self.flush();
@@ -57,30 +57,30 @@ macro_rules! pack {
 impl<H: Hasher> Hasher for Packer<H> {
     pack!(write_u8: u8, write_u16: u16, write_u32: u32);
 
-    #[inline(always)]
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.flush();
         self.hasher.write(bytes);
     }
 
-    #[inline(always)]
+    #[inline]
     fn write_u64(&mut self, word: u64) {
         self.flush();
         self.write_folded(word);
     }
 
-    #[inline(always)]
+    #[inline]
     fn write_usize(&mut self, word: usize) {
         self.write_u64(word as u64);
     }
 
-    #[inline(always)]
+    #[inline]
     fn write_u128(&mut self, words: u128) {
         self.write_u64(words as u64);
         self.write_u64((words >> 64) as u64);
     }
 
-    #[inline(always)]
+    #[inline]
     fn finish(&self) -> u64 {
         self.hasher.finish() ^ self.word
     }

@@ -81,7 +81,7 @@ pub trait StateKeys<P: SearchProblem>: StateTable<P::State> + StateMetrics<P> {
     }
 
     /// The key of `state`, given the 32 bits that a batch keeps of it.
-    #[inline(always)]
+    #[inline]
     fn restore_key(_problem: &P, key: u32, _state: &P::State) -> u64 {
         key.into()
     }
@@ -109,7 +109,7 @@ impl<P: SearchProblem<State: Hash>, H: BuildHasher> StateKeys<P> for Hashed<H> {
 
 impl<P: Ranked> StateMetrics<P> for Dense {
     /// Only representatives need ranks, so the members of a class share a hash.
-    #[inline]
+    #[inline(always)]
     fn hash_state(&self, problem: &P, state: &P::State) -> u32 {
         let rank = problem.rank(problem.representative(state).as_ref().unwrap_or(state));
         short_hash(&rustc_hash::FxBuildHasher, &rank)
@@ -130,7 +130,7 @@ impl<P: Ranked> StateKeys<P> for Dense {
         problem.rank(state)
     }
 
-    #[inline(always)]
+    #[inline]
     fn restore_key(problem: &P, rank: u32, state: &P::State) -> u64 {
         if rank == SATURATED_KEY { problem.rank(state) } else { rank.into() }
     }
@@ -144,12 +144,12 @@ impl<P: SearchProblem, V: StateIndex<State = P::State>> StateKeys<P> for V {}
 struct Rule<'a, P>(&'a P);
 
 impl<P: SearchProblem> DominanceRule<P::State> for Rule<'_, P> {
-    #[inline(always)]
+    #[inline]
     fn have_same_key(&self, a: &P::State, b: &P::State) -> bool {
         self.0.have_same_key(a, b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn dominates(&self, a: &P::State, b: &P::State) -> bool {
         self.0.dominates(a, b)
     }
@@ -168,7 +168,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn restore_key(&self, key: u32, state: &P::State) -> u64 {
         if P::HAS_DOMINANCE { key.into() } else { B::restore_key(self, key, state) }
     }
@@ -216,7 +216,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn charge_heap(
         &self,
         state: &P::State,
@@ -233,7 +233,7 @@ impl<P: SearchProblem, B: StateKeys<P>> Indexer<P::State, B> for P {
 }
 
 /// An empty arena, which rejects dominated states if the problem has a rule.
-#[inline(always)]
+#[inline]
 pub fn create_arena<P: SearchProblem, C: Copy, B: StateKeys<P> + Clone>(
     tables: &mut TablePool<B>,
     problem: &P,

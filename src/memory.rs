@@ -34,19 +34,19 @@ pub fn try_vec_with_capacity<T>(len: u64) -> Result<Vec<T>, Limit> {
 }
 
 /// Maps a hash to an index below `len`, evenly. The product wraps only if `len` exceeds any result.
-#[inline(always)]
+#[inline]
 pub fn hash_to_index(hash: u32, len: usize) -> usize {
     (u64::from(hash).wrapping_mul(len as u64) >> 32) as usize
 }
 
 /// The item at [`hash_to_index`], without a bounds check.
-#[inline(always)]
+#[inline]
 pub fn get_by_hash<T>(items: &[T], hash: u32) -> Option<&T> {
     // SAFETY: the index is below any length but 0.
     (!items.is_empty()).then(|| unsafe { items.get_unchecked(hash_to_index(hash, items.len())) })
 }
 
-#[inline(always)]
+#[inline]
 pub fn get_mut_by_hash<T>(items: &mut [T], hash: u32) -> Option<&mut T> {
     let index = hash_to_index(hash, items.len());
     // SAFETY: the index is below any length but 0.

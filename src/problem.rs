@@ -127,7 +127,7 @@ pub trait SearchProblem {
 
     /// The state that represents all those symmetric to `state`; see
     /// [`up_to_symmetry`](Self::up_to_symmetry). `None` means `state` itself.
-    #[inline(always)]
+    #[inline]
     fn representative(&self, state: &Self::State) -> Option<Self::State> {
         let _ = state;
         None
@@ -349,19 +349,19 @@ pub trait SearchProblem {
     const HAS_DOMINANCE: bool = false;
 
     /// Whether `a` and `b` have the same dominance key. Equal states must have.
-    #[inline(always)]
+    #[inline]
     fn have_same_key(&self, a: &Self::State, b: &Self::State) -> bool {
         a == b
     }
 
     /// Feeds the dominance key of `state` to `hasher`.
-    #[inline(always)]
+    #[inline]
     fn hash_key(&self, state: &Self::State, hasher: &mut impl Hasher) {
         let _ = (state, hasher);
     }
 
     /// Whether `a` dominates `b`, which has the same key.
-    #[inline(always)]
+    #[inline]
     fn dominates(&self, a: &Self::State, b: &Self::State) -> bool {
         let _ = (a, b);
         false
@@ -378,7 +378,7 @@ pub trait SearchProblem {
     const PRUNES_MOVES: bool = false;
 
     /// Whether IDA* may skip the move `next` after the move `last`. It needs `PRUNES_MOVES`.
-    #[inline(always)]
+    #[inline]
     fn is_redundant(&self, last: &Self::Move, next: &Self::Move) -> bool {
         let _ = (last, next);
         false

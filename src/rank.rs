@@ -70,7 +70,7 @@ impl DigitReader {
 }
 
 /// Panics unless `rank < count`.
-#[inline(always)]
+#[inline]
 fn assert_rank_in_range(rank: u64, count: u64) {
     if rank >= count {
         panic_rank_out_of_range(rank, count);

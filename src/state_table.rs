@@ -51,7 +51,7 @@ pub struct Lookup {
 
 impl Lookup {
     /// Whether `state` is new or has this id. A new state is compared with itself, to avoid a branch.
-    #[inline(always)]
+    #[inline]
     fn matches<S: Eq>(self, state: &S, states: &[S]) -> bool {
         debug_assert_eq!(self.is_new, self.id as usize >= states.len());
         let stored = states.get(self.id as usize);

@@ -272,7 +272,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     fn get_node(&self, node: NodeId) -> &PushedNode<C, M> {
         assert!(
@@ -282,7 +282,7 @@ impl<S: Clone + Eq, C: Cost, M, H, R> BestFirstSearch<S, C, M, H, R> {
         &self.nodes[node.index as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     fn get_state(&self, node: &PushedNode<C, M>) -> &S {
         let duplicate = self.duplicates.get((node.duplicate as usize).wrapping_sub(1));
         duplicate.unwrap_or_else(|| self.search.arena.state(node.state_id))

@@ -26,7 +26,7 @@ const SCAN_SLOWDOWN: usize = 12;
 /// rounding of this many additions. The rule itself is applied to the path that they find.
 const MAX_ADDITION_COUNT: usize = 1 << 16;
 
-#[inline(always)]
+#[inline]
 fn is_beyond<C: Cost>(cost: C, max_cost: Option<C>) -> bool {
     max_cost.is_some_and(|max_cost| certainly_exceeds(cost, max_cost, MAX_ADDITION_COUNT))
 }
@@ -38,7 +38,7 @@ pub trait Reweighting<P: Weighted> {
     const DOUBLES: bool = false;
 
     /// The initial cost of a start or a goal, or `None` for a dead end.
-    #[inline(always)]
+    #[inline]
     fn get_root_cost(
         &self,
         _: &P,
@@ -265,7 +265,7 @@ fn search_forward_only<P: Weighted, B: StateKeys<P>>(
 }
 
 /// Half of `cost`, rounded down.
-#[inline(always)]
+#[inline]
 fn halve<C: Cost>(cost: C) -> C {
     match cost.to_key() {
         Some(key) if C::EPSILON == 0.0 => C::from_key(key / 2),

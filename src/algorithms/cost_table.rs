@@ -107,7 +107,7 @@ impl<P: Weighted, B: StateKeys<P>> Direction<P> for &AuditedBackward<'_, P, B> {
     type Cost = P::Cost;
     const IS_FORWARD: bool = false;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(self, problem: &P) -> Option<P::Cost> {
         problem.max_cost()
     }

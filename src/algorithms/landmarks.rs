@@ -91,13 +91,13 @@ impl<B> Search<B, OneThread, Progress<'_>> {
 }
 
 /// `a - b`, or 0 if that is negative.
-#[inline(always)]
+#[inline]
 fn subtract<C: Cost + Sub<Output = C>>(a: C, b: C) -> C {
     a - if b < a { b } else { a }
 }
 
 /// The lower bound on the cost between two rows that the landmark `index` gives.
-#[inline(always)]
+#[inline]
 fn compute_bound<C: Cost + Sub<Output = C>>(from: [&[C]; 2], to: [&[C]; 2], index: usize) -> C {
     keep_greater(subtract(to[0][index], from[0][index]), subtract(from[1][index], to[1][index]))
 }
@@ -147,7 +147,7 @@ impl<P: Weighted<Cost: Sub<Output = P::Cost>>, B: StoresStates<P>> Landmarks<P, 
         &self.problem
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_row(&self, state: &P::State) -> Option<[&[P::Cost]; 2]> {
         Some(self.table.get_row(self.arena.find_class_id(&self.problem, state).ok()??))
     }

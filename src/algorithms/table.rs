@@ -185,7 +185,7 @@ impl<P: SearchProblem, B: HoldsTable<P>> GoalTable<P, B> {
 impl<P: Ranked, B: HoldsRankedTable<P>> GoalTable<P, B> {
     /// [`distance`](Self::distance) for hot loops. It skips the round trip, so it answers for
     /// whichever state owns `rank`.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub fn distance_by_rank(&self, rank: u64) -> Option<u64> {
         self.table.distance_by_rank(&self.problem, rank)

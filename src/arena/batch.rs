@@ -54,7 +54,7 @@ impl<S, C> Batch<S, C> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has_mostly_duplicates(&self) -> bool {
         self.candidates_per_new_state >= 4
     }
@@ -120,14 +120,14 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn fits_cache(&self) -> bool {
         let heap_bytes = if const { needs_drop::<S>() } { CACHE_LINE_BYTES } else { 0 };
         (self.len() - self.min_live_id) * (size_of::<(S, C)>() + heap_bytes) <= CACHED_BYTES
     }
 
     /// The filter gains where duplicates are frequent ("bfs, 50 moves a state"), or out of the cache.
-    #[inline(always)]
+    #[inline]
     fn should_filter(&self, candidate_count: usize, has_mostly_duplicates: bool) -> bool {
         candidate_count >= 16 && !self.fits_cache()
             || is_small::<S>() && candidate_count >= 48 && has_mostly_duplicates
@@ -195,11 +195,12 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
             let Some(Candidate { state, link, key }) = candidates.next() else { return Ok(()) };
             let key = indexer.restore_key(key, &state);
             let lookup = self.find_or_insert(indexer, key, &state, link)?;
-            if let Some(change) = self.relax(indexer, lookup, key, state, link, budget)?
-                && Self::IS_WEIGHTED
-            {
-                reached.appender().push(change);
-            }
+            self.relax(indexer, lookup, (key, state, link), budget, |_, change| {
+                if Self::IS_WEIGHTED {
+                    reached.appender().push(change);
+                }
+                Ok(())
+            })?;
         }
     }
 

@@ -37,13 +37,13 @@ pub struct Partition<S> {
 struct ShardList(Buffer<(u32, u32)>);
 
 /// Ranks are not spread evenly, so every key is mixed. Its high bits then choose its shard.
-#[inline(always)]
+#[inline]
 fn mix_key(key: u32) -> u32 {
     key.wrapping_mul(0x9e37_79b9)
 }
 
 /// A hash that does not depend on the shard.
-#[inline(always)]
+#[inline]
 fn remix_key(key: u32) -> u32 {
     key.wrapping_mul(0x85eb_ca6b)
 }

@@ -53,7 +53,7 @@ impl<P: SearchProblem, B> ArenaTable<P, B> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn get_depth(&self, id: u32) -> u64 {
         let DepthBlock { first_depth, layer_starts } = self.blocks[id as usize / 32];
         if layer_starts | self.has_thin_layers == 0 {

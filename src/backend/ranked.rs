@@ -82,7 +82,7 @@ impl<P: Ranked> Backend<P> for Dense {
     type Frontier = ArenaFrontier<P, Self>;
     type TableFrontier = RankFrontier<P::State>;
 
-    #[inline(always)]
+    #[inline]
     fn create_frontier(
         tables: &mut TablePool<Self>,
         problem: &P,

@@ -48,7 +48,7 @@ impl<P: SearchProblem, C: Copy + PartialOrd, B: StateKeys<P>> History<P, C, B> {
     }
 
     /// Whether an earlier layer equals or dominates `candidate`.
-    #[inline(always)]
+    #[inline]
     pub fn prunes(&mut self, problem: &P, candidate: &Candidate<P::State, C>) -> bool {
         // The layer's own table reports a rank that is out of range.
         let is_pruned = self.scale > 0

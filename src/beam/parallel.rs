@@ -23,7 +23,7 @@ where
     P: Weighted<State: Send + Sync, Cost: Send + Sync> + Sync,
     F: Fn(&P::State) -> P::Cost + Sync,
 {
-    #[inline(always)]
+    #[inline]
     fn evaluate(&mut self, state: &P::State) -> P::Cost {
         self.0(state)
     }

@@ -69,7 +69,7 @@ pub struct Serial<F>(pub F);
 impl<P: Weighted, F: FnMut(&P::State) -> P::Cost, O: Objective<Cost = P::Cost>> Expander<P, O>
     for Serial<F>
 {
-    #[inline(always)]
+    #[inline]
     fn evaluate(&mut self, state: &P::State) -> P::Cost {
         self.0(state)
     }

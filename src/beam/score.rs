@@ -10,7 +10,7 @@ pub trait Objective: Copy {
     type Cost: Cost;
     const MAXIMIZES: bool;
 
-    #[inline(always)]
+    #[inline]
     fn is_better(a: Self::Cost, b: Self::Cost) -> bool {
         if Self::MAXIMIZES { a > b } else { a < b }
     }
@@ -37,7 +37,7 @@ pub struct Score<O: Objective> {
 
 impl<O: Objective> Score<O> {
     /// The order of selection: the better `f` first, and then the path that has less left to estimate.
-    #[inline(always)]
+    #[inline]
     pub fn outranks(self, other: Self) -> bool {
         O::is_better(self.f, other.f) | ({ self.f } == { other.f }) & ({ self.g } > { other.g })
     }
@@ -50,25 +50,25 @@ impl<O: Objective> core::fmt::Debug for Score<O> {
 }
 
 impl<O: Objective> PartialEq for Score<O> {
-    #[inline(always)]
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.partial_cmp(other) == Some(Ordering::Equal)
     }
 }
 
 impl<O: Objective> PartialOrd for Score<O> {
-    #[inline(always)]
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         let [a, b] = if O::MAXIMIZES { [other.g, self.g] } else { [self.g, other.g] };
         a.partial_cmp(&b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn lt(&self, other: &Self) -> bool {
         O::is_better(self.g, other.g)
     }
 
-    #[inline(always)]
+    #[inline]
     fn le(&self, other: &Self) -> bool {
         !other.lt(self)
     }
@@ -86,12 +86,12 @@ pub struct Filter<O: Objective> {
 }
 
 impl<O: Objective> Filter<O> {
-    #[inline(always)]
+    #[inline]
     pub fn beats_incumbent(&self, value: O::Cost) -> bool {
         self.incumbent.is_none_or(|incumbent| O::is_better(value, incumbent))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn may_improve(&self, score: Score<O>) -> bool {
         // A cost only grows, so without a bound `g` is still one.
         if self.is_bound {
@@ -101,7 +101,7 @@ impl<O: Objective> Filter<O> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn admits(&self, score: Score<O>) -> bool {
         self.may_improve(score) & self.threshold.is_none_or(|threshold| score.outranks(threshold))
     }

@@ -35,12 +35,12 @@ impl BatchSizer {
         has_heuristic: true,
     };
 
-    #[inline(always)]
+    #[inline]
     pub fn has_heuristic(&self) -> bool {
         self.has_heuristic
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn needs_resize(&self, state_count: usize) -> bool {
         state_count > self.next_resize
     }
@@ -76,7 +76,7 @@ impl BatchSizer {
     }
 
     /// The number of states to expand together with the one that was popped; 0 for no batch.
-    #[inline(always)]
+    #[inline]
     pub fn choose_len(
         &self,
         state_count: usize,

@@ -9,7 +9,7 @@ use crate::problem::Cost;
 #[derive(Debug)]
 pub struct BinaryHeap<C>(pub Buffer<(C, u32)>);
 
-#[inline(always)]
+#[inline]
 fn precedes<C: Cost>(a: &(C, u32), b: &(C, u32)) -> bool {
     (a.0 < b.0) | (a.0 == b.0) & (a.1 > b.1)
 }
@@ -43,7 +43,7 @@ impl<C: Cost> BinaryHeap<C> {
         Some(first)
     }
 
-    #[inline(always)]
+    #[inline]
     fn sift_up(&mut self, mut hole: usize, entry: (C, u32)) {
         let entries = &mut self.0[..];
         while hole > 0 && precedes(&entry, &entries[(hole - 1) / 2]) {

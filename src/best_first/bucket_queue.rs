@@ -106,7 +106,7 @@ impl BucketQueue {
     }
 
     /// The number of entries that the next pops will take from the current bucket.
-    #[inline(always)]
+    #[inline]
     pub fn current_len(&self) -> usize {
         self.current.len()
     }
@@ -120,7 +120,7 @@ impl BucketQueue {
     }
 
     /// The ids at the top of the current bucket, for prefetching.
-    #[inline(always)]
+    #[inline]
     pub fn peek_ids(&self) -> impl Iterator<Item = u32> {
         self.current.iter().rev().map(|entry| entry.id)
     }
@@ -139,7 +139,7 @@ impl BucketQueue {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_bucket(&self, key: u64) -> usize {
         let Some(offset) = key.checked_sub(self.window_start) else {
             cold_path();
@@ -273,13 +273,13 @@ impl BucketQueue {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_first_bucket(&self) -> Option<usize> {
         let word = self.occupied.iter().position(|&bits| bits != 0)?;
         Some(64 * word + self.occupied[word].trailing_zeros() as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     fn take_list(&mut self, bucket: usize) -> u32 {
         self.occupied[bucket / 64] &= !(1 << (bucket % 64));
         take(&mut self.heads[bucket])

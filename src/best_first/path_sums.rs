@@ -20,7 +20,7 @@ impl<C: Cost> PathSums<C> {
     }
 
     /// The sum for the state `id`, whose cost is `g`. One that was never set, such as a root's, is exact.
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, id: u32, g: C) -> RoundedSum<C> {
         let recorded = self.0.get(id as usize).filter(|sum| C::EPSILON > 0.0 && sum.value == g);
         recorded.copied().unwrap_or(RoundedSum::exact(g))

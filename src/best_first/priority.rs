@@ -9,7 +9,7 @@ pub trait Priority<S, C>: FnMut(u32, &S, C) -> Result<Option<C>, Abort> {}
 impl<S, C, F: FnMut(u32, &S, C) -> Result<Option<C>, Abort>> Priority<S, C> for F {}
 
 /// The priority of Dijkstra's algorithm.
-#[inline(always)]
+#[inline]
 pub fn prioritize_by_cost<S, C>(_: u32, _: &S, g: C) -> Result<Option<C>, Abort> {
     Ok(Some(g))
 }
@@ -54,7 +54,7 @@ pub fn evaluate_guidance<P: Weighted>(
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn validate_heuristic_value<C: Cost>(h: C) -> Result<Option<C>, Abort> {
     if h.is_valid() {
         Ok((h < C::MAX).then_some(h))

@@ -10,7 +10,7 @@ use crate::problem::{Ranked, SearchProblem, checked_rank, has_edge};
 pub const MAX_AUDITED: u32 = 1 << 12;
 
 /// Fails if a reversible problem has a state without an edge back to its parent.
-#[inline(always)]
+#[inline]
 pub fn require_reverse_edge<P: SearchProblem>(has_reverse_edge: bool) -> Result<(), Fault> {
     if has_reverse_edge || !P::REVERSIBLE { Ok(()) } else { Err(Fault::NotReversible) }
 }

@@ -160,7 +160,7 @@ impl<P: Weighted, M: StateMetrics<P>> Direction<P> for &EdgeCostLookup<P, M> {
     type Cost = P::Cost;
     const IS_FORWARD: bool = false;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(self, problem: &P) -> Option<P::Cost> {
         problem.max_cost()
     }

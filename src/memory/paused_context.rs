@@ -16,7 +16,7 @@ impl<R> PausedContext<R> {
         Self(context)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_mut(&mut self) -> &mut ContextOf<R> {
         &mut self.0
     }

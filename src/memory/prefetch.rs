@@ -42,7 +42,7 @@ pub fn prefetch_heap<T>(item: &T) {
 
 /// As `prefetch`, for an item that will be written, and that another core may have in its cache.
 #[cfg(feature = "parallel")]
-#[inline(always)]
+#[inline]
 pub fn prefetch_for_write<T>(items: &[T], index: usize) {
     let address = items.as_ptr().wrapping_add(index);
     #[cfg(all(target_arch = "x86_64", not(miri)))]

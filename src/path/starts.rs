@@ -16,7 +16,7 @@ impl<S> Starts<S> {
         Self(states.into_iter().collect())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_slice(&self) -> &[S] {
         &self.0
     }

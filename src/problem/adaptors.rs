@@ -118,13 +118,13 @@ where
     const COST_LOOKUP: CostLookup = CostLookup::Scan;
     const DROPS_INFINITE_COSTS: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(&self) -> Option<Self::Cost> {
         let () = Requires::<P>::NO_MAX_COST;
         None
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(&self, from: &P::State, mv: &P::Move, to: &P::State) -> C {
         (self.cost)(from, mv, to)
     }
@@ -172,18 +172,18 @@ impl<P: SearchProblem> Weighted for UnitCost<P> {
     type Cost = u64;
     const COST_LOOKUP: CostLookup = CostLookup::Direct;
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(&self) -> Option<Self::Cost> {
         let () = Requires::<P>::NO_MAX_COST;
         None
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(&self, _: &P::State, _: &P::Move, _: &P::State) -> u64 {
         1
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost_between(&self, _: &P::State, _: &P::State) -> Option<u64> {
         Some(1)
     }
@@ -204,7 +204,7 @@ impl<P: Weighted, F: Fn(&P::State, &P::State) -> P::Cost> Weighted for WithCostB
     forward_problem!(P, self => &self.problem; edge_costs, candidates, max_cost);
     const COST_LOOKUP: CostLookup = CostLookup::Direct;
 
-    #[inline(always)]
+    #[inline]
     fn cost_between(&self, from: &P::State, to: &P::State) -> Option<P::Cost> {
         Some((self.cost)(from, to))
     }
@@ -256,12 +256,12 @@ where
         self.count
     }
 
-    #[inline(always)]
+    #[inline]
     fn rank(&self, state: &P::State) -> u64 {
         (self.rank)(state)
     }
 
-    #[inline(always)]
+    #[inline]
     fn unrank(&self, rank: u64) -> P::State {
         (self.unrank)(rank)
     }
@@ -280,7 +280,7 @@ impl<P: SearchProblem, F: Fn(&P::State) -> P::State> SearchProblem for UpToSymme
         types, successors, predecessors, goals, costs, pruning, dominance, heap);
 
     /// A second symmetry applies after the first.
-    #[inline(always)]
+    #[inline]
     fn representative(&self, state: &P::State) -> Option<P::State> {
         Some((self.representative)(self.problem.representative(state).as_ref().unwrap_or(state)))
     }
@@ -299,7 +299,7 @@ impl<P: SearchProblem, F: Fn(&P::Move, &P::Move) -> bool> SearchProblem for Prun
         types, successors, predecessors, goals, costs, symmetry, dominance, heap);
     const PRUNES_MOVES: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn is_redundant(&self, last: &P::Move, next: &P::Move) -> bool {
         self.problem.is_redundant(last, next) || (self.rule)(last, next)
     }
@@ -342,7 +342,7 @@ forward_traits!([C] [] WithMaxCost<P, C>, self => &self.problem; KnownGoals, Ran
 impl<P: Weighted<Cost = C>, C: Cost> Weighted for WithMaxCost<P, C> {
     forward_problem!(P, self => &self.problem; edge_costs, cost_between, candidates);
 
-    #[inline(always)]
+    #[inline]
     fn max_cost(&self) -> Option<C> {
         keep_cheaper(self.problem.max_cost(), self.bound)
     }

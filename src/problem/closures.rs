@@ -155,7 +155,7 @@ pub trait Label<S>: Sealed {
     fn cost(mv: &Self::Move) -> Self::Cost;
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     fn move_from_cost(_cost: Self::Cost) -> Option<Self::Move> {
         Self::ONLY_MOVE
     }
@@ -172,12 +172,12 @@ impl<S> Label<S> for () {
     const FIXED_COST: Option<u64> = Some(1);
     const ONLY_MOVE: Option<()> = Some(());
 
-    #[inline(always)]
+    #[inline]
     fn split(state: S) -> ((), S) {
         ((), state)
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(_: &()) -> u64 {
         1
     }
@@ -189,12 +189,12 @@ impl<S, M> Label<S> for Named<M> {
     type Cost = u64;
     const FIXED_COST: Option<u64> = Some(1);
 
-    #[inline(always)]
+    #[inline]
     fn split(item: (M, S)) -> (M, S) {
         item
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(_: &M) -> u64 {
         1
     }
@@ -206,17 +206,17 @@ impl<S, C: Cost> Label<S> for C {
     type Cost = C;
     const FIXED_COST: Option<C> = None;
 
-    #[inline(always)]
+    #[inline]
     fn split((state, cost): (S, C)) -> (C, S) {
         (cost, state)
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(&cost: &C) -> C {
         cost
     }
 
-    #[inline(always)]
+    #[inline]
     fn move_from_cost(cost: C) -> Option<C> {
         Some(cost)
     }
@@ -393,12 +393,12 @@ where
         self.reverse.predecessors(self, state, emit);
     }
 
-    #[inline(always)]
+    #[inline]
     fn cost(&self, _: &S, mv: &M::Move, _: &S) -> M::Cost {
         M::cost(mv)
     }
 
-    #[inline(always)]
+    #[inline]
     fn move_from_cost(cost: M::Cost) -> Option<M::Move> {
         M::move_from_cost(cost)
     }

@@ -66,7 +66,7 @@ pub trait Weighted: SearchProblem {
 
     /// The greatest cost that a path may have; see [`with_max_cost`](SearchProblem::with_max_cost). If
     /// you override it, set [`HAS_MAX_COST`](SearchProblem::HAS_MAX_COST) too.
-    #[inline(always)]
+    #[inline]
     fn max_cost(&self) -> Option<Self::Cost> {
         None
     }
@@ -105,7 +105,7 @@ pub trait Weighted: SearchProblem {
 
     /// The move that has this cost, where the cost is all there is to a move.
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     fn move_from_cost(_cost: Self::Cost) -> Option<Self::Move> {
         None
     }
@@ -146,7 +146,7 @@ pub fn require_no_overflow<C: Cost>(cost: C) -> Result<C, Error> {
 }
 
 /// The lesser of two costs, or an invalid one if there is one.
-#[inline(always)]
+#[inline]
 pub fn keep_cheaper<C: Cost>(least: Option<C>, cost: C) -> Option<C> {
     if least.is_none_or(|least| cost < least) || !cost.is_valid() { Some(cost) } else { least }
 }
@@ -334,12 +334,12 @@ macro_rules! integer_costs {
             const MAX: Self = <$integer>::MAX;
             const IS_ALWAYS_FINITE: bool = true;
 
-            #[inline(always)]
+            #[inline]
             fn is_valid(self) -> bool {
                 self >= Self::ZERO
             }
 
-            #[inline(always)]
+            #[inline]
             fn plus(self, other: Self) -> Self {
                 self.saturating_add(other)
             }
@@ -354,17 +354,17 @@ macro_rules! integer_costs {
                 }
             }
 
-            #[inline(always)]
+            #[inline]
             fn to_depth(self) -> u64 {
                 self as u64
             }
 
-            #[inline(always)]
+            #[inline]
             fn to_key(self) -> Option<u64> {
                 Some(self as u64)
             }
 
-            #[inline(always)]
+            #[inline]
             fn from_key(key: u64) -> Self {
                 key as Self
             }
@@ -381,17 +381,17 @@ macro_rules! float_costs {
             const MAX: Self = <$float>::MAX;
             const EPSILON: f64 = <$float>::EPSILON as f64;
 
-            #[inline(always)]
+            #[inline]
             fn to_f64(self) -> f64 {
                 self.into()
             }
 
-            #[inline(always)]
+            #[inline]
             fn is_valid(self) -> bool {
                 self >= Self::ZERO
             }
 
-            #[inline(always)]
+            #[inline]
             fn plus(self, other: Self) -> Self {
                 self + other
             }
@@ -408,12 +408,12 @@ macro_rules! float_costs {
             }
 
             /// The bits of a float that is not negative sort as it does.
-            #[inline(always)]
+            #[inline]
             fn to_key(self) -> Option<u64> {
                 Some(self.abs().to_bits().into())
             }
 
-            #[inline(always)]
+            #[inline]
             fn from_key(key: u64) -> Self {
                 Self::from_bits(key as _)
             }

@@ -21,17 +21,17 @@ where
         types, successors, predecessors, goals, costs, symmetry, pruning, heap);
     const HAS_DOMINANCE: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn have_same_key(&self, a: &P::State, b: &P::State) -> bool {
         (self.rule.0)(a) == (self.rule.0)(b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn hash_key(&self, state: &P::State, hasher: &mut impl Hasher) {
         (self.rule.0)(state).hash(hasher);
     }
 
-    #[inline(always)]
+    #[inline]
     fn dominates(&self, a: &P::State, b: &P::State) -> bool {
         (self.rule.1)(a, b)
     }
@@ -40,12 +40,12 @@ where
 forward_traits!([K: Eq + Hash, F, D] [F: Fn(&P::State) -> K, D: Fn(&P::State, &P::State) -> bool]
     WithDominance<P, F, D>, self => &self.problem; KnownGoals, Ranked, Weighted);
 
-#[inline(always)]
+#[inline]
 pub fn hash_dominance_key<P: SearchProblem>(problem: &P, state: &P::State) -> u32 {
     struct Key<'a, P: SearchProblem>(&'a P, &'a P::State);
 
     impl<P: SearchProblem> Hash for Key<'_, P> {
-        #[inline(always)]
+        #[inline]
         fn hash<H: Hasher>(&self, hasher: &mut H) {
             self.0.hash_key(self.1, hasher);
         }

@@ -5,7 +5,7 @@ use core::ops::ControlFlow::{self, Break, Continue};
 use super::{Cost, SearchProblem, Weighted, find_edge};
 use crate::error::{Abort, Fault};
 
-#[inline(always)]
+#[inline]
 pub fn is_infinite<C: Cost>(cost: C) -> bool {
     !C::IS_ALWAYS_FINITE && cost > C::MAX
 }
@@ -55,13 +55,13 @@ pub fn skip_dropped_predecessors<P: SearchProblem>(
 pub struct EdgeCheck<C>(Option<C>);
 
 impl<C: Cost> EdgeCheck<C> {
-    #[inline(always)]
+    #[inline]
     pub fn new() -> Self {
         Self(None)
     }
 
     /// Whether an edge with this `cost`, from one of `Weighted`'s hidden methods, exists.
-    #[inline(always)]
+    #[inline]
     pub fn accept<P: Weighted<Cost = C>>(&mut self, cost: C) -> bool {
         if !cost.is_valid() || !P::DROPS_INFINITE_COSTS && is_infinite(cost) {
             core::hint::cold_path();
@@ -71,7 +71,7 @@ impl<C: Cost> EdgeCheck<C> {
         !is_infinite(cost)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn into_result(self) -> Result<(), Abort> {
         let Some(cost) = self.0 else { return Ok(()) };
         let fault = if cost.is_valid() { Fault::InfiniteCost } else { Fault::InvalidCost };

@@ -154,7 +154,7 @@ macro_rules! forward_problem {
     (@symmetry $p:ty, $this:ident => $inner:expr) => {
         const MAY_HAVE_SYMMETRY: bool = <$p as $crate::SearchProblem>::MAY_HAVE_SYMMETRY;
 
-        #[inline(always)]
+        #[inline]
         fn representative(&$this, state: &Self::State) -> Option<Self::State> {
             <$p as $crate::SearchProblem>::representative($inner, state)
         }
@@ -162,7 +162,7 @@ macro_rules! forward_problem {
     (@pruning $p:ty, $this:ident => $inner:expr) => {
         const PRUNES_MOVES: bool = <$p as $crate::SearchProblem>::PRUNES_MOVES;
 
-        #[inline(always)]
+        #[inline]
         fn is_redundant(&$this, last: &Self::Move, next: &Self::Move) -> bool {
             <$p as $crate::SearchProblem>::is_redundant($inner, last, next)
         }
@@ -170,17 +170,17 @@ macro_rules! forward_problem {
     (@dominance $p:ty, $this:ident => $inner:expr) => {
         const HAS_DOMINANCE: bool = <$p as $crate::SearchProblem>::HAS_DOMINANCE;
 
-        #[inline(always)]
+        #[inline]
         fn have_same_key(&$this, a: &Self::State, b: &Self::State) -> bool {
             <$p as $crate::SearchProblem>::have_same_key($inner, a, b)
         }
 
-        #[inline(always)]
+        #[inline]
         fn hash_key(&$this, state: &Self::State, hasher: &mut impl ::core::hash::Hasher) {
             <$p as $crate::SearchProblem>::hash_key($inner, state, hasher);
         }
 
-        #[inline(always)]
+        #[inline]
         fn dominates(&$this, a: &Self::State, b: &Self::State) -> bool {
             <$p as $crate::SearchProblem>::dominates($inner, a, b)
         }
@@ -205,12 +205,12 @@ macro_rules! forward_problem {
             <$p as $crate::Ranked>::rank_count($inner)
         }
 
-        #[inline(always)]
+        #[inline]
         fn rank(&$this, state: &Self::State) -> u64 {
             <$p as $crate::Ranked>::rank($inner, state)
         }
 
-        #[inline(always)]
+        #[inline]
         fn unrank(&$this, rank: u64) -> Self::State {
             <$p as $crate::Ranked>::unrank($inner, rank)
         }
@@ -219,7 +219,7 @@ macro_rules! forward_problem {
         $crate::forward_problem!($p, $this => $inner; edge_costs, cost_between, candidates, max_cost);
     };
     (@max_cost $p:ty, $this:ident => $inner:expr) => {
-        #[inline(always)]
+        #[inline]
         fn max_cost(&$this) -> Option<Self::Cost> {
             <$p as $crate::Weighted>::max_cost($inner)
         }
@@ -229,7 +229,7 @@ macro_rules! forward_problem {
         const DROPS_INFINITE_COSTS: bool =
             <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS && <$p as $crate::Weighted>::DROPS_INFINITE_COSTS;
 
-        #[inline(always)]
+        #[inline]
         fn cost(&$this, from: &Self::State, mv: &Self::Move, to: &Self::State) -> Self::Cost {
             <$p as $crate::Weighted>::cost($inner, from, mv, to)
         }
@@ -247,7 +247,7 @@ macro_rules! forward_problem {
             }
         }
 
-        #[inline(always)]
+        #[inline]
         fn move_from_cost(cost: Self::Cost) -> Option<Self::Move> {
             <$p as $crate::Weighted>::move_from_cost(cost)
         }
@@ -259,7 +259,7 @@ macro_rules! forward_problem {
             $crate::macro_support::CostLookup::Scan
         };
 
-        #[inline(always)]
+        #[inline]
         fn cost_between(&$this, from: &Self::State, to: &Self::State) -> Option<Self::Cost> {
             if const { <Self as $crate::SearchProblem>::FORWARDS_SUCCESSORS } {
                 <$p as $crate::Weighted>::cost_between($inner, from, to)

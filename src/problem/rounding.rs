@@ -22,7 +22,7 @@ pub struct RoundedSum<C> {
 }
 
 impl<C: Cost> RoundedSum<C> {
-    #[inline(always)]
+    #[inline]
     pub fn exact(value: C) -> Self {
         Self { value, errors: [0.0; _], rounding_counts: [0; _] }
     }
@@ -54,13 +54,13 @@ impl<C: Cost> RoundedSum<C> {
     }
 
     /// Whether the path is within the cost `bound`, if there is one.
-    #[inline(always)]
+    #[inline]
     pub fn is_within(self, bound: Option<C>) -> bool {
         bound.is_none_or(|bound| self.value <= bound || self.compare(Self::exact(bound)) != Greater)
     }
 
     /// Whether this sum is less than `other`, or differs from it only by rounding.
-    #[inline(always)]
+    #[inline]
     pub fn is_at_most(self, other: Self) -> bool {
         self.value <= other.value || self.compare(other) == Equal
     }
@@ -69,7 +69,7 @@ impl<C: Cost> RoundedSum<C> {
     ///
     /// Two exact sums are compared exactly. Otherwise each is corrected by its error, and may still
     /// be off by the rounding of its operands, as `0.1 + 0.2` is from `0.3`.
-    #[inline(always)]
+    #[inline]
     fn compare(self, other: Self) -> Ordering {
         let mut order = Equal;
         let mut index = 0;
@@ -114,7 +114,7 @@ pub fn certainly_exceeds<C: Cost>(cost: C, other: C, addition_count: usize) -> b
 
 /// Whether a heuristic `value` is above `max`, the most that consistency allows, by more than the
 /// rounding of numbers as large as `max` or `scale` explains.
-#[inline(always)]
+#[inline]
 pub fn is_inconsistent<C: Cost>(value: C, max: C, scale: C) -> bool {
     value > max && (C::EPSILON == 0.0 || value > max.plus(max.plus(scale).times(64.0 * C::EPSILON)))
 }

@@ -10,13 +10,13 @@ use crate::error::Fault;
 const PROBED_STATE_COUNT: usize = 256;
 
 /// The state that a search stores for `state`.
-#[inline(always)]
+#[inline]
 pub fn canonicalize_state<P: SearchProblem>(problem: &P, state: P::State) -> P::State {
     problem.representative(&state).unwrap_or(state)
 }
 
 /// Whether a search stores `class` for `state`.
-#[inline(always)]
+#[inline]
 pub fn is_in_class<P: SearchProblem>(problem: &P, state: &P::State, class: &P::State) -> bool {
     problem.representative(state).as_ref().unwrap_or(state) == class
 }

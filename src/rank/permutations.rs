@@ -157,7 +157,7 @@ impl Permutations {
     /// # Panics
     /// Panics if `n > 16`.
     #[must_use]
-    #[inline(always)]
+    #[inline]
     #[expect(unused_assignments, reason = "the last unrolled iteration's update is never read")]
     pub fn rank_packed(&self, values: u64) -> u64 {
         assert!(self.n <= 16, "packed permutations require n <= 16");
@@ -185,7 +185,7 @@ impl Permutations {
     /// # Panics
     /// Panics if `n > 16` or `rank >= self.count()`.
     #[must_use]
-    #[inline(always)]
+    #[inline]
     #[expect(unused_assignments, reason = "the last unrolled iteration's update is never read")]
     pub fn unrank_packed(&self, rank: u64) -> u64 {
         assert!(self.n <= 16, "packed permutations require n <= 16");

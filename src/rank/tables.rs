@@ -59,7 +59,7 @@ impl PrefixRanker {
 
     /// Returns the contribution of the four values in `prefix`. They are spread 16 bits apart, so
     /// that one multiplication computes their weighted sum.
-    #[inline(always)]
+    #[inline]
     pub fn rank(&self, prefix: u16) -> u64 {
         let pairs = u64::from(prefix) << 24 | u64::from(prefix);
         let spread_values = (pairs << 12 | pairs) & 0x000f_000f_000f_000f;
@@ -70,7 +70,7 @@ impl PrefixRanker {
 }
 
 /// Returns a word in which nibble `i` is 1 if `i > value`, and 0 otherwise.
-#[inline(always)]
+#[inline]
 pub const fn flag_greater_values(value: u64) -> u64 {
     0x1111_1111_1111_1110 << (4 * value)
 }
@@ -107,7 +107,7 @@ pub static PERMUTATIONS_OF_SEVEN: [u32; 5040] = {
 
 /// Inserts `first` before `values`, and increments each of `values` that is at least `first`. The
 /// nibbles after the last position receive arbitrary bits, which never carry into lower nibbles.
-#[inline(always)]
+#[inline]
 pub const fn prepend_value(first: u64, values: u64) -> u64 {
     const ONES: u64 = 0x1111_1111_1111_1111;
     const HIGH: u64 = ONES * 8;

@@ -55,7 +55,7 @@ impl<'p, B, T> Search<B, T, Progress<'p>> {
 
 impl<B, T> Query<'_, '_, B, T> {
     /// An arena for a search that must store every state, and so takes no dominance rule.
-    #[inline(always)]
+    #[inline]
     pub fn create_arena<P: SearchProblem, C: Copy>(
         &mut self,
         problem: &P,
@@ -69,7 +69,7 @@ impl<B, T> Query<'_, '_, B, T> {
     }
 
     /// An arena that rejects dominated states, if the problem has a rule.
-    #[inline(always)]
+    #[inline]
     pub fn create_pruning_arena<P: SearchProblem, C: Copy>(
         &mut self,
         problem: &P,
@@ -81,7 +81,7 @@ impl<B, T> Query<'_, '_, B, T> {
         create_arena(self.tables, problem, options, &self.context.budget)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn create_best_first<P: Weighted>(
         &mut self,
         problem: &P,
@@ -94,7 +94,7 @@ impl<B, T> Query<'_, '_, B, T> {
         self.create_pruning_best_first(problem, options)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn create_pruning_best_first<P: Weighted>(
         &mut self,
         problem: &P,
@@ -107,7 +107,7 @@ impl<B, T> Query<'_, '_, B, T> {
     }
 
     /// One side of a breadth-first search for a path.
-    #[inline(always)]
+    #[inline]
     pub fn create_frontier<P: SearchProblem>(&mut self, problem: &P) -> Result<B::Frontier, Limit>
     where
         B: Backend<P>,

@@ -118,12 +118,12 @@ impl Fronts {
     }
 
     /// Whether a lookup is unlikely to miss the cache.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_small(&self) -> bool {
         self.fronts.len() <= MAX_CACHED_FRONT_COUNT
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn prefetch_key(&self, hash: u32) {
         prefetch_home_bucket(&self.ids.index.slots, hash);
     }
@@ -282,7 +282,7 @@ impl Fronts {
         self.fronts[front].costliest_id = END_OF_LIST;
     }
 
-    #[inline(always)]
+    #[inline]
     fn create_label<C: Copy + PartialOrd>(&self, link: Link<C>, links: &[Link<C>]) -> FrontEntry {
         let parent = link.parent() as usize;
         let depth_and_flag = match links.get(parent) {
@@ -319,7 +319,7 @@ impl Fronts {
 }
 
 /// Whether `a` dominates or equals `b`, which has the same key.
-#[inline(always)]
+#[inline]
 fn covers<S: Eq>(rule: &impl DominanceRule<S>, a: &S, b: &S) -> bool {
     rule.dominates(a, b) || a == b
 }

@@ -100,39 +100,39 @@ impl HashIndex {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn find_home_bucket(slots: &[u32], hash: u32) -> usize {
     hash_to_index(hash, slots.len() / BUCKET_LEN)
 }
 
-#[inline(always)]
+#[inline]
 pub fn prefetch_home_bucket(slots: &[u32], hash: u32) {
     prefetch(slots.as_chunks::<BUCKET_LEN>().0, find_home_bucket(slots, hash));
 }
 
-#[inline(always)]
+#[inline]
 fn advance_probe(slots: &[u32], index: usize) -> usize {
     if index + 1 == slots.len() { 0 } else { index + 1 }
 }
 
 impl SlotLayout {
-    #[inline(always)]
+    #[inline]
     fn encode(self, hash: u32, id: u32) -> u32 {
         id.wrapping_add(self.id_offset) << self.tag_bits | hash & self.tag_mask
     }
 
-    #[inline(always)]
+    #[inline]
     fn decode_id(self, slot: u32) -> u32 {
         (slot >> self.tag_bits).wrapping_sub(self.id_offset)
     }
 
-    #[inline(always)]
+    #[inline]
     fn has_tag(self, slot: u32, hash: u32) -> bool {
         (slot ^ hash) & self.tag_mask == 0
     }
 
     /// The id in the most likely slot for `hash`, or 0 if that is empty.
-    #[inline(always)]
+    #[inline]
     pub fn guess_id(self, slots: &[u32], hash: u32) -> u32 {
         let Some(slot) = self.read_likely_slot(slots, hash) else { return 0 };
         select_unpredictable(slot < self.min_live_slot, 0, self.decode_id(slot))
@@ -140,7 +140,7 @@ impl SlotLayout {
 
     /// The first slot of the home bucket if it has the tag, and otherwise the second. If the result
     /// is empty, the state is not in the table. Returns `None` if the table has no slots.
-    #[inline(always)]
+    #[inline]
     fn read_likely_slot(self, slots: &[u32], hash: u32) -> Option<u32> {
         let &[first, second] = get_by_hash(slots.as_chunks().0, hash)?;
         Some(select_unpredictable(self.has_tag(first, hash), first, second))

@@ -18,35 +18,35 @@ impl<C: Copy> Link<C> {
     /// An unweighted search has the cost type `()`.
     pub(crate) const IS_WEIGHTED: bool = size_of::<C>() > 0;
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(parent: u32, g: C) -> Self {
         Self { g, parent }
     }
 
     /// The cost of the path from a root.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn g(self) -> C {
         self.g
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn parent(self) -> u32 {
         if Self::IS_WEIGHTED { self.parent & !CLOSED_FLAG } else { self.parent }
     }
 
     /// Whether the state has been expanded, or ruled out, since this link was made.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_closed(self) -> bool {
         self.parent & CLOSED_FLAG != 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn to_closed(self) -> Self {
         Self { parent: self.parent | CLOSED_FLAG, ..self }
     }
 
     /// `if condition { self } else { other }`, without a branch.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn select(self, condition: bool, other: Self) -> Self {
         let parent = select_unpredictable(condition, self.parent, other.parent);
         Self::new(parent, select_unpredictable(condition, self.g, other.g))

@@ -74,14 +74,14 @@ pub struct PooledTable<B> {
 impl<B> Deref for PooledTable<B> {
     type Target = IdTable<B>;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &IdTable<B> {
         self.table.as_ref().expect("the table is not being dropped")
     }
 }
 
 impl<B> DerefMut for PooledTable<B> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut IdTable<B> {
         self.table.as_mut().expect("the table is not being dropped")
     }

@@ -61,7 +61,7 @@ impl<P: Weighted> DuplicateFilter<P> for MovePruning<'_, P::Move> {
         Ok(state.clone())
     }
 
-    #[inline(always)]
+    #[inline]
     fn drop_duplicates(
         &mut self,
         _: &P,

@@ -14,7 +14,7 @@ use crate::problem::{Cost, Ranked, SearchProblem, Weighted, compare};
 
 const MAX_SAMPLE_LEN: usize = 1024;
 
-#[inline(always)]
+#[inline]
 pub fn keep_greater<C: Cost>(a: C, b: C) -> C {
     if a > b { a } else { b }
 }
@@ -58,7 +58,7 @@ impl<C: Cost> IdGraph<C> {
         self.offsets.len() - 1
     }
 
-    #[inline(always)]
+    #[inline]
     fn get_edges(&self, id: usize) -> &[(u32, C)] {
         &self.edges[self.offsets[id] as usize..self.offsets[id + 1] as usize]
     }
@@ -148,7 +148,7 @@ impl<C: Cost> SearchProblem for IdGraph<C> {
 impl<C: Cost> Weighted for IdGraph<C> {
     type Cost = C;
 
-    #[inline(always)]
+    #[inline]
     fn cost(&self, _: &u32, &cost: &C, _: &u32) -> C {
         cost
     }
@@ -159,7 +159,7 @@ impl<C: Cost> Ranked for IdGraph<C> {
         self.len() as u64
     }
 
-    #[inline(always)]
+    #[inline]
     fn rank(&self, &id: &u32) -> u64 {
         id.into()
     }

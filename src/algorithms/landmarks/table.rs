@@ -148,7 +148,7 @@ impl<C: Cost + Sub<Output = C>> DistanceTable<C> {
     }
 
     /// The distances from the landmarks to the state `id`, and from it to them.
-    #[inline(always)]
+    #[inline]
     pub fn get_row(&self, id: u32) -> [&[C]; 2] {
         let count = self.landmark_count;
         let second_start = if self.is_symmetric { 0 } else { count };

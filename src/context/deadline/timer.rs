@@ -32,19 +32,19 @@ impl Deadline {
         Self { timer: limits.timeout.and_then(Timer::after) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_set(&self) -> bool {
         self.timer.is_some()
     }
 
     /// Must be called before each call of the adapter or the heuristic, any of which may be slow.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn tick(&self) -> Result<(), Limit> {
         self.timer.as_ref().map_or(Ok(()), Timer::tick)
     }
 
     /// Reads the time now.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), Limit> {
         self.timer.as_ref().map_or(Ok(()), Timer::check)
     }

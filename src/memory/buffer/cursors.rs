@@ -33,29 +33,29 @@ impl<T> Appender<'_, T> {
     }
 
     /// Uses up capacity as `push_if` does, for an item that the caller has dropped.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn skip(&mut self) {
         self.remaining -= 1;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remaining_capacity(&self) -> i64 {
         self.remaining
     }
 
     /// `Break` once an item has been dropped for lack of capacity.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn check_capacity(&self) -> ControlFlow<()> {
         if self.remaining >= 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn overflow_count(&self) -> usize {
         usize::try_from(-self.remaining.min(0)).unwrap_or(usize::MAX)
     }
 
     /// Appends an item within the reserved capacity.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&mut self, item: T) {
         assert!(self.remaining > 0);
         self.push_if(true, item);
@@ -63,7 +63,7 @@ impl<T> Appender<'_, T> {
 }
 
 impl<T> Extend<T> for Appender<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         for item in items {
             self.push(item);
@@ -107,7 +107,7 @@ pub struct PairAppender<'a, A, B> {
 }
 
 impl<'a, A, B> PairAppender<'a, A, B> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(first: &'a mut Buffer<A>, second: &'a mut Buffer<B>) -> Self {
         assert!(first.len == second.len);
         let starts = (first.start(), second.start());
@@ -128,25 +128,25 @@ impl<'a, A, B> PairAppender<'a, A, B> {
     }
 
     /// Removes the last pair unless `keep`, without a branch. The items must need no drop.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn keep_last_if(&mut self, keep: bool) {
         assert!(!mem::needs_drop::<(A, B)>());
         self.len = self.len.checked_sub(1).expect("a pair was pushed") + usize::from(keep);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn firsts(&self) -> &[A] {
         // SAFETY: the first `len` items are live.
         unsafe { slice::from_raw_parts(self.starts.0, self.len) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn firsts_mut(&mut self) -> &mut [A] {
         // SAFETY: the first `len` items are live, and the borrow is unique.
         unsafe { slice::from_raw_parts_mut(self.starts.0, self.len) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn seconds(&mut self) -> &mut [B] {
         // SAFETY: the first `len` items are live, and the borrow is unique.
         unsafe { slice::from_raw_parts_mut(self.starts.1, self.len) }
@@ -154,7 +154,7 @@ impl<'a, A, B> PairAppender<'a, A, B> {
 }
 
 impl<A, B> Drop for PairAppender<'_, A, B> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         self.buffers.0.len = self.len;
         self.buffers.1.len = self.len;
@@ -165,13 +165,13 @@ impl<A, B> Drop for PairAppender<'_, A, B> {
 pub struct Drain<'a, T>(pub(super) &'a mut [T]);
 
 impl<T> Drain<'_, T> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// Takes up to `count` items from the front.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn take_front(&mut self, count: usize) -> Self {
         let all = mem::take(&mut self.0);
         let front;
@@ -206,7 +206,7 @@ impl<T> Drain<'_, T> {
 impl<T> Iterator for Drain<'_, T> {
     type Item = T;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<T> {
         // SAFETY: the item has left the slice, so nothing else will use or drop it.
         self.0.split_off_first_mut().map(|item| unsafe { ptr::read(item) })
@@ -223,14 +223,14 @@ impl<T> ExactSizeIterator for Drain<'_, T> {}
 impl<T> Deref for Drain<'_, T> {
     type Target = [T];
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &[T] {
         self.0
     }
 }
 
 impl<T> DerefMut for Drain<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         self.0
     }

@@ -14,7 +14,7 @@ pub struct Part<'a, T> {
 }
 
 impl<T> Part<'_, T> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&mut self, item: T) {
         self.slots[self.len].write(item);
         self.len += 1;
