@@ -184,7 +184,7 @@ fn running_out_of_address_space_is_an_error_not_an_abort() {
     const NAME: &str = "limits::running_out_of_address_space_is_an_error_not_an_abort";
     if std::env::var_os("STATEWALK_TEST_IS_CONFINED").is_none() {
         let mut confined = std::process::Command::new("sh");
-        confined.args(["-c", "ulimit -v 400000; exec \"$0\" --exact \"$1\""]);
+        confined.args(["-c", "ulimit -v 400000; exec \"$0\" \"$1\""]);
         confined
             .arg(std::env::current_exe().unwrap())
             .arg(NAME)
