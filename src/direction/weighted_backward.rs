@@ -182,7 +182,7 @@ impl<P: Weighted, M: StateMetrics<P>> Direction<P> for &EdgeCostLookup<P, M> {
                 match self.find_cost(problem, &previous, state) {
                     Ok(Some(cost)) => return emit(previous, g.plus(cost), check.accept::<P>(cost)),
                     Ok(None) => abort = Some(backward_fault::<P>().into()),
-                    Err(limit) => abort = Some(limit.into()),
+                    Err(cause) => abort = Some(cause),
                 }
                 Break(())
             },

@@ -293,7 +293,10 @@ fn a_reused_key_with_other_moves_is_refused_and_changes_nothing() {
     let root = directory.path();
     let census = Census::new("ladder", root).threads(1);
     let obstacle = join_process_path(root, "layer-16-thread-0");
-    let obstruct = |_: &[u64]| Continue(fs::create_dir_all(&obstacle).unwrap());
+    let obstruct = |_: &[u64]| {
+        fs::create_dir_all(&obstacle).unwrap();
+        Continue(())
+    };
     assert!(census.run(create_ladder(99, false), 0, obstruct).is_err());
     assert_refused(&census, root, create_ladder(0, true), "layer 1 has 128 states, expected 129");
     assert_refused(&census, root, create_ladder(12, false), "no edge leads to rank");

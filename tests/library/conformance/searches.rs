@@ -316,10 +316,9 @@ where
 }
 
 /// The searches that subtract costs, and take no cost bound.
-pub fn list_landmark_rows<P: Problem<Cost: Sub<Output = P::Cost>>, B: Send + Sync>()
--> Vec<Row<P, B, OneThread>>
+pub fn list_landmark_rows<P: Problem<Cost: Sub<Output = P::Cost>>, B>() -> Vec<Row<P, B, OneThread>>
 where
-    for<'a> B: StoresStates<&'a P>,
+    B: Send + Sync + for<'a> StoresStates<&'a P>,
 {
     rows! {
         "build_landmarks", |case| is_exact(case) && case.graph.goals.len() == 1, |q| {
