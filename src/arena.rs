@@ -169,6 +169,7 @@ impl<S: Clone + Eq, C: Copy, B> Arena<S, C, B> {
     }
 
     /// The states from the root of `id` to `id`.
+    #[inline(never)]
     pub(crate) fn path_to(&self, id: u32) -> Result<Vec<S>, Limit> {
         let mut path = self.path_from(id)?;
         path.reverse();
@@ -310,7 +311,17 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         additional: usize,
         context: &mut Context<'_>,
     ) -> Result<(), Abort> {
-        while !self.try_reserve(additional, &context.budget)? {
+        if self.len() + additional <= self.capacity {
+            Ok(())
+        } else {
+            self.grow(additional, context)
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, additional: usize, context: &mut Context<'_>) -> Result<(), Abort> {
+        while !self.grow_one_step(additional, &context.budget)? {
             context.poll()?;
         }
         Ok(())
@@ -323,16 +334,11 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         additional: usize,
         budget: &MemoryBudget,
     ) -> Result<bool, Abort> {
-        if self.len() + additional <= self.capacity {
-            Ok(true)
-        } else {
-            self.grow(additional, budget)
-        }
+        Ok(self.len() + additional <= self.capacity || self.grow_one_step(additional, budget)?)
     }
 
     #[cold]
-    #[inline(never)]
-    fn grow(&mut self, additional: usize, budget: &MemoryBudget) -> Result<bool, Abort> {
+    fn grow_one_step(&mut self, additional: usize, budget: &MemoryBudget) -> Result<bool, Abort> {
         let id_count = self.len() + additional;
         if id_count > MAX_ID_COUNT {
             return Err(Error::TooManyStates.into());

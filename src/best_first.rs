@@ -107,10 +107,13 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
     ) -> Result<(), Abort> {
         let Lookup { id, is_new } = self.arena.insert_root(problem, root, g, context)?;
         if is_new {
-            self.open_state(Reached { g, id, is_new, was_closed: false }, priority, context)
-        } else {
-            Ok(())
+            context.count_states(1)?;
+            match priority(id, self.arena.state(id), g)? {
+                Some(f) => self.open.open_with_checks(id, g, f, true, false, context)?,
+                None => _ = self.arena.close(id),
+            }
         }
+        Ok(())
     }
 
     #[inline]
@@ -299,7 +302,7 @@ impl<P: Weighted, B: StateKeys<P>> BestFirst<P, B> {
                 self.arena.reopen(id);
                 // The goal is near, so further speculation would be wasted.
                 self.sizer.suspend();
-                return self.open.queue.push(f, id, &context.budget);
+                return self.open.queue.push_outlined(f, id, &context.budget);
             }
             sources.push_if(!link.is_closed(), (id, link.g()));
         }

@@ -170,14 +170,26 @@ pub fn build_path<P: Weighted, B>(
         if !costs.is_empty() || found.as_ref().is_ok_and(is_followed_path) {
             return found;
         }
-        states = Vec::new();
-        for version in trace_followed_path(problem, arena, id) {
-            states.push(version.state.clone());
-            costs.push(version.link.g());
-        }
-        states.reverse();
-        costs.reverse();
+        (states, costs) = list_followed_path(problem, arena, id);
     }
+}
+
+/// The states of `trace_followed_path` and their costs, from the root.
+#[cold]
+#[inline(never)]
+fn list_followed_path<P: Weighted, B>(
+    problem: &P,
+    arena: &Arena<P::State, P::Cost, B>,
+    id: u32,
+) -> (Vec<P::State>, Vec<P::Cost>) {
+    let (mut states, mut costs) = (Vec::new(), Vec::new());
+    for version in trace_followed_path(problem, arena, id) {
+        states.push(version.state.clone());
+        costs.push(version.link.g());
+    }
+    states.reverse();
+    costs.reverse();
+    (states, costs)
 }
 
 /// The cheapest edge from `from` to the stored state `to`. If the paths to the two have known `costs`,

@@ -151,9 +151,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
         self.links.shrink_to_fit(&context.budget)?;
         B::shrink_to_fit(&mut self.table, &self.states, &context.budget)?;
         self.min_live_id = 0;
-        while !self.grow(0, &context.budget)? {
-            context.poll()?;
-        }
+        self.grow(0, context)?;
         Ok(())
     }
 }

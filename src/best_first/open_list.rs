@@ -77,7 +77,7 @@ impl<C: Cost> OpenList<C> {
 
     /// Takes the fields of a `Reached` separately, so that the caller keeps them in registers.
     #[cold]
-    fn open_with_checks(
+    pub fn open_with_checks(
         &mut self,
         id: u32,
         g: C,
@@ -98,6 +98,6 @@ impl<C: Cost> OpenList<C> {
         let is_thrashing = self.reopening_count > context.stats.states;
         self.needs_checks |= is_thrashing;
         let is_ordered_by_cost = is_thrashing && !is_new && f < self.bound && g < f;
-        self.queue.push(if is_ordered_by_cost { g } else { f }, id, &context.budget)
+        self.queue.push_outlined(if is_ordered_by_cost { g } else { f }, id, &context.budget)
     }
 }

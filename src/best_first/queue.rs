@@ -33,6 +33,17 @@ impl<C: Cost> PriorityQueue<C> {
         }
     }
 
+    /// As `push`, for a call site that is too cold for an inlined copy.
+    #[inline(never)]
+    pub fn push_outlined(
+        &mut self,
+        priority: C,
+        id: u32,
+        budget: &MemoryBudget,
+    ) -> Result<(), Limit> {
+        self.push(priority, id, budget)
+    }
+
     /// Removes an entry of the least priority.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pop(&mut self, budget: &MemoryBudget) -> Result<Option<(C, u32)>, Limit> {

@@ -55,7 +55,9 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
         keys: &[u32],
         budget: &MemoryBudget,
     ) -> Result<usize, Limit> {
-        let fill_hashes = create_hash_source(&table.backend, states, keys);
+        let fill_hashes = |first_id, hashes: &mut _| {
+            fill_hashes(&table.backend, (states, keys), first_id, hashes)
+        };
         table.hash_index.try_reserve(id_count, states.len(), &fill_hashes, budget)
     }
 
@@ -121,7 +123,7 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     {
         let backend = &table.backend;
         let fill_hashes =
-            |first_id, hashes: &mut _| create_hash_source(backend, states, keys)(first_id, hashes);
+            |first_id, hashes: &mut _| fill_hashes(backend, (states, keys), first_id, hashes);
         table.hash_index.finish_rebuild(states.len(), &fill_hashes, pool, context)
     }
 
@@ -150,20 +152,19 @@ impl<S: Eq + Hash, H: BuildHasher> StateTable<S> for Hashed<H> {
     }
 }
 
-/// Creates a function that fills a slice with the hashes of consecutive ids, from a given one.
-#[inline(always)]
-fn create_hash_source<S: Hash>(
+/// Fills `hashes` with the hashes of consecutive ids, from `first_id`.
+#[inline(never)]
+fn fill_hashes<S: Hash>(
     backend: &Hashed<impl BuildHasher>,
-    states: &[S],
-    keys: &[u32],
-) -> impl Fn(usize, &mut [u32]) {
-    move |first_id, hashes| {
-        if const { is_small::<S>() } {
-            for (hash, state) in hashes.iter_mut().zip(&states[first_id..]) {
-                *hash = short_hash(&backend.0, state);
-            }
-        } else {
-            hashes.copy_from_slice(&keys[first_id..first_id + hashes.len()]);
+    (states, keys): (&[S], &[u32]),
+    first_id: usize,
+    hashes: &mut [u32],
+) {
+    if const { is_small::<S>() } {
+        for (hash, state) in hashes.iter_mut().zip(&states[first_id..]) {
+            *hash = short_hash(&backend.0, state);
         }
+    } else {
+        hashes.copy_from_slice(&keys[first_id..first_id + hashes.len()]);
     }
 }
