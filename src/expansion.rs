@@ -265,49 +265,37 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     where
         B: StateKeys<P>,
     {
-        let expanded_count =
-            if const { Self::IS_WEIGHTED && is_small::<S>() && <P as Indexer<S, B>>::IS_EXACT }
+        let is_filtered =
+            const { Self::IS_WEIGHTED && is_small::<S>() && <P as Indexer<S, B>>::IS_EXACT }
                 && batch.has_high_degree
                 && batch.has_mostly_duplicates()
-                && self.fits_cache()
-            {
-                self.generate_filtered_batch(problem, direction, sources, batch, context)?
-            } else {
-                self.generate_batch(problem, direction, sources, |_, _| true, batch, context)?
-            };
+                && self.fits_cache();
+        let mut filter = self.create_edge_filter(problem);
+        let is_kept = move |state: &S, g: C| !is_filtered || filter(state, g);
+        let expanded_count =
+            self.generate_batch(problem, direction, sources, is_kept, batch, context)?;
         self.insert_batch(problem, batch, context)?;
         Ok(expanded_count)
     }
 
-    /// As `generate_batch`, without most of the neighbors that are stored at no higher cost. In a dense
+    /// Creates a predicate that rejects most of the neighbors that are stored at no higher cost. In a dense
     /// graph that is nearly all of them (benchmark row "dijkstra, complete graph of 1,000").
-    #[inline(never)]
-    fn generate_filtered_batch<P: SearchProblem<State = S>>(
-        &self,
-        problem: &P,
-        direction: impl Direction<P, Cost = C>,
-        sources: impl Iterator<Item = (u32, C)>,
-        batch: &mut Batch<S, C>,
-        context: &mut Context<'_>,
-    ) -> Result<usize, Abort>
-    where
-        B: StateKeys<P>,
-    {
+    #[inline(always)]
+    fn create_edge_filter(&self, indexer: &impl Indexer<S, B>) -> impl FnMut(&S, C) -> bool {
         let table = &*self.table;
         let guess_id = B::create_id_guesser(table);
         let states = self.states();
         let links = &self.links()[..states.len()];
         let mut id = 0;
-        let may_improve = move |state: &S, g: C| {
+        move |state, g| {
             // Such a graph often lists neighbors in the order in which they were first found.
             id += 1;
             let is_stored = states.get(id) == Some(state) || {
-                id = guess_id(problem.compute_key(table, state)) as usize;
+                id = guess_id(indexer.compute_key(table, state)) as usize;
                 states.get(id) == Some(state)
             };
             !is_stored || g < links[id].g()
-        };
-        self.generate_batch(problem, direction, sources, may_improve, batch, context)
+        }
     }
 
     /// Appends the neighbors of the first `sources` to the empty batch, until it is long enough.
