@@ -195,7 +195,7 @@ pub fn verify_with_forward_search<P: SearchProblem>(
     problem: &P,
     starts: &[P::State],
     metrics: &impl StateMetrics<P>,
-    mut is_dead_end: impl FnMut(&P::State) -> bool,
+    is_dead_end: &mut dyn FnMut(&P::State) -> bool,
     context: &mut Context<'_>,
 ) -> Result<Option<Vec<P::State>>, Abort> {
     let max_states = context.stats.states.saturating_add(1024);
@@ -231,13 +231,13 @@ pub fn confirm_no_path<P: SearchProblem>(
     problem: &P,
     starts: &[P::State],
     metrics: &impl StateMetrics<P>,
-    is_dead_end: impl FnMut(&P::State) -> bool,
+    mut is_dead_end: impl FnMut(&P::State) -> bool,
     context: &mut Context<'_>,
 ) -> Result<(), Abort> {
     if const { P::HAS_DOMINANCE || P::MAY_HAVE_SYMMETRY }
         && (P::HAS_DOMINANCE || relies_on_symmetry(problem, starts, context))
         && let Some(path) =
-            verify_with_forward_search(problem, starts, metrics, is_dead_end, context)?
+            verify_with_forward_search(problem, starts, metrics, &mut is_dead_end, context)?
     {
         return Err(report_symmetry(problem, &path).into());
     }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::hash::Hash;
 
 use super::shortest_paths::{DagEdge, EdgeSource, ShortestPaths, compute_cost_key};
-use crate::arena::ExpansionOptions;
+use crate::arena::{ExpansionOptions, Link};
 use crate::backend::StoresStates;
 use crate::best_first::{BestFirst, prioritize_by_heuristic, require_admissible_bound};
 use crate::context::{Context, MemoryBudget, Progress};
@@ -153,7 +153,7 @@ fn build_dag<P: Weighted, B: StateKeys<P>>(
 ) -> Result<(ShortestPaths<P>, P::Cost), Error> {
     let arena = &search.arena;
     let get_sum = |id: u32| search.get_path_sum(id);
-    goals.sort_unstable_by(|&a, &b| compare(get_sum(a).value, get_sum(b).value));
+    sort_by_cost(&mut goals, arena.links());
     let least_sum = get_sum(goals[0]);
     require_no_overflow(least_sum.value)?;
     goals.retain(|&goal| get_sum(goal).is_at_most(least_sum));
@@ -162,7 +162,8 @@ fn build_dag<P: Weighted, B: StateKeys<P>>(
         edge.source_g == source_sum.value && source_sum.plus(edge.cost).is_at_most(get_sum(edge.to))
     });
     let mut ids = find_ancestors(&goals, &edges, arena.len(), budget)?;
-    ids.sort_unstable_by(|&a, &b| compare((get_sum(b).value, b), (get_sum(a).value, a)));
+    sort_by_cost(&mut ids, arena.links());
+    ids.reverse();
 
     // For each id, its index among the DAG's nodes plus 1, or 0 if it is on no path.
     let mut numbers = Buffer::<u32>::zeroed(arena.len() as u64, budget)?;
@@ -229,4 +230,9 @@ fn find_ancestors<C>(
         visited_count += 1;
     }
     Ok(ids)
+}
+
+/// Sorts `ids` by cost, and then by id. It is not generic over the problem, because a sort is large.
+fn sort_by_cost<C: Cost>(ids: &mut [u32], links: &[Link<C>]) {
+    ids.sort_unstable_by(|&a, &b| compare((links[a as usize].g(), a), (links[b as usize].g(), b)));
 }

@@ -208,7 +208,8 @@ pub fn search_from_both_ends<P: Weighted + KnownGoals, B: StoresStates<P>, T, R:
             return Ok(None);
         }
         // An empty backward queue proves unreachability only if `predecessors` is correct.
-        if verify_with_forward_search(problem, starts, backend, |_| false, context)?.is_none() {
+        if verify_with_forward_search(problem, starts, backend, &mut |_| false, context)?.is_none()
+        {
             return Ok(None);
         } else if R::DOUBLES {
             return Err(backward_fault::<P>().into());

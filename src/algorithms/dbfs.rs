@@ -82,8 +82,13 @@ pub fn search_from_both_ends<P: KnownGoals, B: Backend<P>>(
         }
         if backward.layer_len() == 0 {
             // An empty backward frontier proves unreachability only if `predecessors` is correct.
-            let path =
-                verify_with_forward_search(problem, starts, &tables.backend, |_| false, context)?;
+            let path = verify_with_forward_search(
+                problem,
+                starts,
+                &tables.backend,
+                &mut |_| false,
+                context,
+            )?;
             let Some(path) = path else { return Ok(None) };
             let path = path.into_iter().map(|state| canonicalize_state(problem, state)).collect();
             return Ok(Some(

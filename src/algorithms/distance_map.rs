@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::tree_paths::TreePaths;
-use crate::arena::Arena;
+use crate::arena::{Arena, Link};
 use crate::backend::StoresStates;
 use crate::context::MemoryBudget;
 use crate::error::Error;
@@ -39,30 +39,25 @@ impl<S: Clone + Eq, C: Cost, B> Distances<S, C, B> {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (S, C)> + DoubleEndedIterator {
-        let order = self.sort_ids();
+        let order = if self.is_sorted { Buffer::new() } else { sort_ids(self.arena.links()) };
         let ids = (0..self.arena.len())
             .map(move |index| order.get(index).map_or(index as u32, |&id| id as u32));
         ids.map(|id| (self.arena.state(id).clone(), self.arena.link(id).g()))
     }
+}
 
-    /// The ids in order of distance, in the low bits of each number; or nothing if they are in order.
-    fn sort_ids(&self) -> Buffer<u128> {
-        let mut ids = Buffer::new();
-        if self.is_sorted {
-            return ids;
-        }
-        let get_g = |id: u128| self.arena.link(id as u32).g();
-        // With the key of its cost in its high bits, an id sorts several times as fast.
-        let add_key = |id: usize| {
-            u128::from(get_g(id as u128).to_key().unwrap_or(u64::MAX)) << 64 | id as u128
-        };
-        ids.extend((0..self.arena.len()).map(add_key), &MemoryBudget::new(u64::MAX))
-            .expect("out of memory");
-        ids.sort_unstable();
-        let keyed_count = ids.partition_point(|&id| id >> 64 < u64::MAX.into());
-        ids[keyed_count..].sort_unstable_by(|&a, &b| compare((get_g(a), a), (get_g(b), b)));
-        ids
-    }
+/// The ids in order of distance, in the low bits of each number.
+fn sort_ids<C: Cost>(links: &[Link<C>]) -> Buffer<u128> {
+    let get_g = |id: u128| links[id as u32 as usize].g();
+    // With the key of its cost in its high bits, an id sorts several times as fast.
+    let add_key =
+        |id: usize| u128::from(get_g(id as u128).to_key().unwrap_or(u64::MAX)) << 64 | id as u128;
+    let mut ids = Buffer::new();
+    ids.extend((0..links.len()).map(add_key), &MemoryBudget::new(u64::MAX)).expect("out of memory");
+    ids.sort_unstable();
+    let keyed_count = ids.partition_point(|&id| id >> 64 < u64::MAX.into());
+    ids[keyed_count..].sort_unstable_by(|&a, &b| compare((get_g(a), a), (get_g(b), b)));
+    ids
 }
 
 /// The distance from a start to each state, in moves or as a cost `C`; see [`bfs_all`](crate::bfs_all)

@@ -193,7 +193,7 @@ fn deepen<P: Weighted, F: FnMut(&P::State) -> P::Cost>(
             Some(plan) => plan,
             None if outcome.cutoffs.has_overflowed => return Err(Error::CostOverflow),
             None if P::PRUNES_MOVES || relies_on_symmetry(problem, starts, context) => {
-                let is_dead_end = |state: &_| heuristic(state) >= Cost::MAX;
+                let is_dead_end = &mut |state: &_| heuristic(state) >= Cost::MAX;
                 let path =
                     verify_with_forward_search(problem, starts, backend, is_dead_end, context)?;
                 return path

@@ -13,7 +13,7 @@ use crate::context::Progress;
 use crate::error::Error;
 use crate::frontier::OneThread;
 use crate::path::{Priced, Starts};
-use crate::problem::{Requires, Weighted, compare};
+use crate::problem::{Requires, Weighted};
 use crate::search::Search;
 
 /// The `k` cheapest paths, or all if there are fewer, cheapest first. The `heuristic` is as for
@@ -68,7 +68,7 @@ impl<B> Search<B, OneThread, Progress<'_>> {
         let () = Requires::<P>::GOAL;
         self.run_query(|mut query| {
             let mut paths = PathEnumerator::new(&problem, start.into(), k, &mut query)?;
-            let mut found = Vec::new();
+            let mut found = Vec::<Priced<P>>::new();
             while found.len() < k
                 && let Some(path) = paths.find_next(&problem, &mut heuristic, query.context)?
             {
@@ -76,10 +76,9 @@ impl<B> Search<B, OneThread, Progress<'_>> {
                     .context
                     .budget
                     .charge(estimate_bytes::<P, B>(&problem, path.0.states().iter()))?;
-                found.push(path);
+                // Rounding in the heuristic can put a later path slightly below an earlier one.
+                found.insert(found.partition_point(|earlier| earlier.1 <= path.1), path);
             }
-            // Rounding in the heuristic can put a later path slightly below an earlier one.
-            found.sort_by(|a, b| compare(a.1, b.1));
             Ok(found)
         })
     }

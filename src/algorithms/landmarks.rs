@@ -102,6 +102,11 @@ fn compute_bound<C: Cost + Sub<Output = C>>(from: [&[C]; 2], to: [&[C]; 2], inde
     keep_greater(subtract(to[0][index], from[0][index]), subtract(from[1][index], to[1][index]))
 }
 
+/// Sorts the `indexes` of landmarks by their bounds, greatest first.
+fn sort_by_bound<C: Cost + Sub<Output = C>>(indexes: &mut [usize], from: [&[C]; 2], to: [&[C]; 2]) {
+    indexes.sort_by(|&a, &b| compare(compute_bound(from, to, b), compute_bound(from, to, a)));
+}
+
 impl<P: Weighted<Cost: Sub<Output = P::Cost>>, B: StoresStates<P>> Landmarks<P, B> {
     /// An admissible and consistent heuristic for the cost to `goal`, from all the landmarks. It marks
     /// a state as a dead end where they prove that it has no path. It is 0 if the build did not
@@ -133,8 +138,7 @@ impl<P: Weighted<Cost: Sub<Output = P::Cost>>, B: StoresStates<P>> Landmarks<P, 
     ) -> impl Fn(&P::State) -> P::Cost + Clone + use<'a, P, B> {
         let mut indexes = Vec::from_iter(0..self.table.landmark_count);
         if let Some((from, to)) = self.find_row(start).zip(self.find_row(goal)) {
-            indexes
-                .sort_by(|&a, &b| compare(compute_bound(from, to, b), compute_bound(from, to, a)));
+            sort_by_bound(&mut indexes, from, to);
         }
         let best: [usize; ACTIVE_COUNT] =
             core::array::from_fn(|rank| indexes.get(rank).copied().unwrap_or(0));

@@ -8,7 +8,6 @@ use crate::arena::{Arena, Batch, Indexer, Link};
 use crate::context::Context;
 use crate::error::Abort;
 use crate::memory::Buffer;
-use crate::problem::compare;
 use crate::state_table::StateTable;
 use crate::state_table::TieRule;
 
@@ -84,35 +83,48 @@ impl<S: Clone + Eq, O: Objective, B: StateTable<S>> Selection<S, O, B> {
             appender.push_if(!link.is_closed(), (link.g().f, link.g().g, id));
         }
         drop(appender);
-        // The earlier arrival wins a tie.
-        let to_score = |&(f, g, _): &(O::Cost, O::Cost, u32)| Score::<O> { g, f, edge: 0 };
-        let (_, best_dropped, _) = ranking.select_nth_unstable_by(width, |a, b| {
-            let is_less =
-                to_score(a).outranks(to_score(b)) | (a.0 == b.0) & (a.1 == b.1) & (a.2 < b.2);
-            if is_less {
-                Less
-            } else if a.2 == b.2 {
-                Equal
-            } else {
-                Greater
-            }
-        });
-        filter.threshold = Some(to_score(best_dropped));
+        filter.threshold = Some(partition_by_score(ranking, width));
         ranking[width..].iter().for_each(|&(_, _, id)| _ = arena.close(id));
         Ok(width)
     }
+}
+
+/// Moves the best `width` entries of (f, g, id) to the front, and returns the best score of the others.
+fn partition_by_score<O: Objective>(
+    ranking: &mut [(O::Cost, O::Cost, u32)],
+    width: usize,
+) -> Score<O> {
+    // The earlier arrival wins a tie.
+    let to_score = |&(f, g, _): &(O::Cost, O::Cost, u32)| Score::<O> { g, f, edge: 0 };
+    let (_, best_dropped, _) = ranking.select_nth_unstable_by(width, |a, b| {
+        let is_less = to_score(a).outranks(to_score(b)) | (a.0 == b.0) & (a.1 == b.1) & (a.2 < b.2);
+        if is_less {
+            Less
+        } else if a.2 == b.2 {
+            Equal
+        } else {
+            Greater
+        }
+    });
+    to_score(best_dropped)
 }
 
 /// Orders a full layer roughly by `f`. Expanding the best first soon gives a strict threshold, so that
 /// few successors are stored (benchmark row "beam, width 10,000").
 pub fn move_best_to_front<S, O: Objective>(mut layer: &mut [Source<S, O>]) {
     while layer.len() > MIN_SURPLUS {
-        let mut sample = [1, 2, 3].map(|quarter| layer[layer.len() / 4 * quarter].1.g().f);
-        sample.sort_unstable_by(|a, b| compare(a, b));
+        let [a, b, c] = [1, 2, 3].map(|quarter| layer[layer.len() / 4 * quarter].1.g().f);
+        let median = if (a < b) == (b < c) {
+            b
+        } else if (a < b) == (a < c) {
+            c
+        } else {
+            a
+        };
         let mut better_count = 0;
         for index in 0..layer.len() {
             layer.swap(better_count, index);
-            better_count += usize::from(O::is_better(layer[better_count].1.g().f, sample[1]));
+            better_count += usize::from(O::is_better(layer[better_count].1.g().f, median));
         }
         let len = better_count.min(layer.len() / 4 * 3);
         layer = &mut layer[..len];

@@ -132,7 +132,7 @@ where
         }
     })?;
     let mut outcomes = Vec::from_iter(outcomes.into_iter().flatten());
-    outcomes.sort_by_key(|&(index, _)| index);
+    outcomes.sort_unstable_by_key(|&(index, _)| index);
     outcomes.into_iter().try_fold(Outcome::new(plan.bound), |merged, (_, later)| {
         if merged.path.is_some() { Ok(merged) } else { Ok(merged.merge(later?)) }
     })
