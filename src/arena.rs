@@ -328,6 +328,7 @@ impl<S: Clone + Eq, C: Copy + PartialOrd, B: StateTable<S>> Arena<S, C, B> {
     }
 
     /// One step of `reserve`, which takes only microseconds. Returns whether it has finished.
+    #[cfg(feature = "std")]
     #[inline]
     pub(crate) fn try_reserve(
         &mut self,
